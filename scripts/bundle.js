@@ -1,0 +1,35 @@
+// Builds dist/ and oclif.manifest.json.
+import {rmSync, writeFileSync} from 'node:fs'
+import {Plugin} from '@oclif/core'
+import {build} from 'esbuild'
+import {generate} from './generate.js'
+
+generate()
+rmSync('dist', {recursive: true, force: true})
+await build({
+  entryPoints: ['src/index.ts'],
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  loader: {'.md': 'text'},
+  // oclif asks for the compiler only to run unbuilt sources.
+  external: ['typescript'],
+  banner: {
+    js: "import {createRequire as __require_from} from 'node:module';const require=__require_from(import.meta.url);",
+  },
+  logLevel: 'warning',
+})
+
+const plugin = new Plugin({
+  root: process.cwd(),
+  type: 'core',
+  ignoreManifest: true,
+  errorOnManifestCreate: true,
+  respectNoCacheDefault: true,
+})
+await plugin.load()
+writeFileSync('oclif.manifest.json', `${JSON.stringify(plugin.manifest, null, 2)}\n`)

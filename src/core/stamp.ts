@@ -1,0 +1,4 @@
+export interface Stamp {
+  kind: string
+  fields: Record<string, string>
+}

@@ -1,0 +1,38 @@
+import type {Shell} from '../system/shell.ts'
+import type {Assignment, Effort, ModelEvent, ModelSettings, Usage} from './model.ts'
+
+/** One model run, with every choice made. */
+export interface Session {
+  assignment: Assignment<unknown>
+  /** The role's instructions with the repository's guide (`AGENTS.md` or `CLAUDE.md`) added. */
+  instructions: string
+  model: string | undefined
+  effort: Effort | undefined
+  turns: number
+  /** Aborts on Ctrl-C and at the deadline, with the Failure to throw as its reason. */
+  signal: AbortSignal
+  /** What is wrong with an answer: schema and meaning. Empty when it is good. */
+  faults(answer: unknown): Promise<string[]>
+  /** Throws when the command's money is spent. Call it before each request. */
+  checkBudget(): void
+  /** The command's dollars that are left. */
+  remainingDollars(): number
+  /** Adds to the account. Without `dollars`, the tokens are priced from the model's name. */
+  spend(usage: Omit<Usage, 'dollars'> & {cacheWriteTokens?: number; dollars?: number}): void
+  emit(event: ModelEvent): void
+}
+
+export type Ending =
+  | {kind: 'answered'; answer: unknown}
+  | {kind: 'out-of-turns'}
+  | {kind: 'no-answer'}
+  | {kind: 'bad-answer'; faults: string[]}
+
+export interface ProviderWorld {
+  env: NodeJS.ProcessEnv
+  settings: ModelSettings
+  shell: Shell
+}
+
+/** Runs a session to its ending, giving the model a bounded number of tries at a good answer. */
+export type Provider = (session: Session, world: ProviderWorld) => Promise<Ending>
