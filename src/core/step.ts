@@ -10,7 +10,7 @@ export type Next = Step | string
 
 export type StepStyle = {form: 'terminal'; repo?: string} | {form: 'comment'; on?: number}
 
-const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+const quote = (word: string) => (/^(?!--)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
 
 function flagWords(flags: Step['flags'] = {}): string[] {
   return Object.entries(flags).flatMap(([name, value]) =>
