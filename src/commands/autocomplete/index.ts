@@ -1,0 +1,23 @@
+import {Args, Command, Flags} from '@oclif/core'
+
+export default class Autocomplete extends Command {
+  static override summary = 'Set up tab completion for your shell'
+  static override examples = ['<%= config.bin %> autocomplete zsh']
+  static override args = {
+    shell: Args.string({description: 'the shell, by default your own', options: ['bash', 'zsh', 'powershell']}),
+  }
+  static override flags = {
+    'refresh-cache': Flags.boolean({char: 'r', summary: 'only rebuild the completions, as after an upgrade'}),
+  }
+
+  async run(): Promise<void> {
+    const {args, flags} = await this.parse(Autocomplete)
+    const shell = args.shell ?? this.config.shell
+    if (!flags['refresh-cache'] && !/(bash|zsh|powershell)(\.exe)?$/.test(shell)) {
+      this.error(`there is no completion for ${shell}: name bash, zsh or powershell`)
+    }
+    // oclif would read a plugin from disk at every start, and the package exports none of its commands.
+    const plugin = await import('../../../node_modules/@oclif/plugin-autocomplete/lib/commands/autocomplete/index.js')
+    await plugin.default.run(this.argv, this.config)
+  }
+}
