@@ -3,8 +3,10 @@ import {rmSync, writeFileSync} from 'node:fs'
 import {Plugin} from '@oclif/core'
 import {build} from 'esbuild'
 import {generate} from './generate.js'
+import {recordSource} from './source.js'
 
 generate()
+recordSource()
 rmSync('dist', {recursive: true, force: true})
 await build({
   entryPoints: ['src/index.ts'],
@@ -15,7 +17,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  loader: {'.md': 'text'},
+  loader: {'.md': 'text', '.yml': 'text'},
   // oclif asks for the compiler only to run unbuilt sources.
   external: ['typescript'],
   banner: {
