@@ -1,0 +1,37 @@
+import type {Author} from './entities.ts'
+
+/** An issue's number, or a Mentu memory's id. */
+export type TicketId = number | string
+
+export type Tier = 'T1' | 'T2' | 'T3'
+
+/** How far a fix has come. `failed` lasts only until the ticket changes. */
+export type Work =
+  | {state: 'free'}
+  | {state: 'claimed'; by: string}
+  | {state: 'offered'; pull?: number}
+  | {state: 'failed'}
+  | {state: 'done'}
+
+export interface Ticket {
+  id: TicketId
+  title: string
+  body: string
+  url: string | null
+  /** Null where the source has no outsiders, as in a Mentu workspace. */
+  author: Author | null
+  createdAt: string
+  /** An issue's labels and type, or a memory's kind. */
+  labels: string[]
+  /** What the reporting tool attached, such as `priority` and `page_url`. */
+  meta: Record<string, unknown>
+  work: Work
+}
+
+export const isMemoryId = (text: string) => /^mem_[0-9a-z]+$/i.test(text)
+
+/** The ticket as people write it: `#42` or `mem_a8f3c21d`. */
+export const ticketName = (id: TicketId) => (typeof id === 'number' ? `#${id}` : id)
+
+/** The id as a branch name carries it. */
+export const shortId = (id: TicketId) => String(id).replace(/^mem_/, '')
