@@ -1,4 +1,4 @@
-import type {Issue, Pull, Ref} from './entities.ts'
+import type {Comment, Issue, Pull, Ref} from './entities.ts'
 import {hasLabel, labelsAmong} from './labels.ts'
 import {count} from './lines.ts'
 import {oneLine} from './prose.ts'
@@ -20,7 +20,8 @@ export interface InlineComment {
 
 /** One write to GitHub, as plain data. */
 export type Effect =
-  | {kind: 'comment'; on: Ref; post: Post}
+  /** With `echo`, the receipt lists the thread's latest comments as they stood once this one was there. */
+  | {kind: 'comment'; on: Ref; post: Post; echo?: boolean}
   | {kind: 'editComment'; comment: CommentRef; post: Post}
   | {kind: 'deleteComment'; comment: CommentRef}
   | {kind: 'react'; subject: string; reaction: 'EYES' | 'THUMBS_UP' | 'CONFUSED' | 'ROCKET'}
@@ -58,6 +59,7 @@ export interface Receipt extends Ref, CommentRef {
   url: string
   /** The commit of a merge. */
   oid: string
+  recent?: Comment[]
 }
 
 export const NO_RECEIPT: Receipt = {id: '', number: 0, databaseId: 0, url: '', oid: ''}

@@ -52,8 +52,8 @@ export interface Issue extends Item {
   state: 'open' | 'completed' | 'not-planned'
   /** The native issue type's name. */
   type: string | null
-  /** The number of its native parent, if that is in this repository. */
-  parent: number | null
+  /** The number of its native parent, or `elsewhere` when that is in another repository. */
+  parent: number | 'elsewhere' | null
 }
 
 export interface Pull extends Item {

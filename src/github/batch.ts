@@ -1,0 +1,102 @@
+import {setTimeout as sleep} from 'node:timers/promises'
+import type {Refusal} from '../core/effects.ts'
+import type {GitHub} from './client.ts'
+import type {Made, Mutation} from './mutations.ts'
+import {lit} from './paging.ts'
+import {type GraphqlError, isRateLimit, RETRY_DELAYS, Unanswered} from './transport.ts'
+
+export type Settled = {made: Made; refusal?: never} | {refusal: Refusal; made?: never}
+
+/** What is known of a mutation after one request. */
+type Verdict = Settled | 'unknown' | 'too-costly' | 'too-fast'
+
+function documentFor(mutations: Mutation[]): string {
+  const inputType = (name: string) => `${name.replace(/^./, (letter) => letter.toUpperCase())}Input!`
+  const variables = mutations.map(({name}, index) => `$m${index}: ${inputType(name)}`)
+  const fields = mutations.map(
+    ({name, select}, i) => `m${i}: ${name}(input: $m${i}) { ${select ?? 'clientMutationId'} }`,
+  )
+  return `mutation (${variables.join(', ')}) { ${fields.join('\n')} }`
+}
+
+function judge(mutation: Mutation, payload: unknown, error: GraphqlError | undefined): Verdict {
+  if (payload && !error) return {made: mutation.made?.(payload as never) ?? {}}
+  if (!error) return 'unknown'
+  if (error.type === 'RESOURCE_LIMITS_EXCEEDED') return 'too-costly'
+  if (isRateLimit(error)) return 'too-fast'
+  // The write went through, and only its description failed.
+  if ((error.path?.length ?? 0) > 1) return 'unknown'
+  if (error.type === 'NOT_FOUND' && mutation.name === 'deleteIssueComment') return {made: {}}
+  return {refusal: {type: error.type ?? 'ERROR', message: error.message}}
+}
+
+async function sendOnce(github: GitHub, mutations: Mutation[]): Promise<Verdict[]> {
+  const variables = Object.fromEntries(mutations.map(({input}, index) => [`m${index}`, input]))
+  const creations = mutations.reduce((sum, {creates = 0}) => sum + creates, 0)
+  const {data, errors = []} = await github.transport.graphql(documentFor(mutations), {variables, creations})
+  return mutations.map((mutation, index) => {
+    const payload = data?.[`m${index}`]
+    const error = errors.find(({path}) => (path?.length ? path[0] === `m${index}` : !payload))
+    return judge(mutation, payload, error)
+  })
+}
+
+/** Which of the mutations have taken effect, in one read. */
+async function look(github: GitHub, mutations: Mutation[]): Promise<Map<Mutation, Made>> {
+  const fields = mutations.flatMap(({look: how}, i) =>
+    how ? `l${i}: node(id: ${lit(how.node)}) { ${how.select} }` : [],
+  )
+  const nodes = fields.length > 0 ? await github.query<Record<string, never>>(fields.join('\n')) : {}
+  return new Map(
+    mutations.flatMap((mutation, index) => {
+      const node = nodes[`l${index}`]
+      const made = node && mutation.look?.found(node)
+      return made ? [[mutation, made]] : []
+    }),
+  )
+}
+
+/**
+ * Sends mutations, as one request where GitHub takes it, until each has landed or been refused.
+ * A request is no transaction, so after any doubt it looks at what landed before it sends the rest again.
+ */
+export async function sendBatch(
+  github: GitHub,
+  mutations: Mutation[],
+  limit: {size: number},
+  settle: (mutation: Mutation, result: Settled) => void,
+): Promise<void> {
+  let pending = mutations
+  const strikes = {unknown: 0, 'too-fast': 0}
+  while (pending.length > 0) {
+    const sent = pending.slice(0, limit.size)
+    let silence = new Unanswered('GitHub did not confirm a write')
+    const verdicts = await sendOnce(github, sent).catch((error: unknown) => {
+      if (!(error instanceof Unanswered)) throw error
+      silence = error
+      return sent.map((): Verdict => 'unknown')
+    })
+    const done = new Set<Mutation>()
+    const finish = (mutation: Mutation, result: Settled) => {
+      done.add(mutation)
+      settle(mutation, result)
+    }
+    const verdictOf = new Map(sent.map((mutation, index) => [mutation, verdicts[index] ?? 'unknown']))
+    for (const [mutation, verdict] of verdictOf)
+      if (typeof verdict === 'object' && verdict.made) finish(mutation, verdict)
+
+    const stuck = verdicts.includes('unknown') || (verdicts.includes('too-costly') && sent.length === 1)
+    if (stuck) await sleep(RETRY_DELAYS[strikes.unknown] ?? 0)
+    if (verdicts.includes('too-fast')) github.transport.slowDown(strikes['too-fast']++)
+    // A refused change of state may be refused because it is already so.
+    const doubtful = sent.filter((one) => !done.has(one) && !(one.creates && typeof verdictOf.get(one) === 'object'))
+    for (const [mutation, made] of await look(github, doubtful)) finish(mutation, {made})
+    for (const [mutation, verdict] of verdictOf)
+      if (typeof verdict === 'object' && !done.has(mutation)) finish(mutation, verdict)
+
+    // GitHub also answers 502 when a request takes it too long, so a second silence halves the batch too.
+    if (verdicts.includes('too-costly') || (stuck && strikes.unknown > 0)) limit.size = Math.ceil(sent.length / 2)
+    pending = pending.filter((mutation) => !done.has(mutation))
+    if (stuck && pending.length > 0 && strikes.unknown++ >= RETRY_DELAYS.length) throw silence
+  }
+}
