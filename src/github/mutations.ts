@@ -7,7 +7,7 @@ import {COMMENT_FIELDS, type RawComment} from './comments.ts'
 import {lit} from './paging.ts'
 
 /** Something that a write made, as GitHub describes it. */
-export interface Made extends Partial<Receipt> {
+export interface Made extends Partial<Omit<Receipt, 'recent'>> {
   fullDatabaseId?: string
   body?: string
   viewerDidAuthor?: boolean
