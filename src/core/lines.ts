@@ -7,7 +7,7 @@ export interface Line {
   fenced: boolean
 }
 
-const FENCE = /^[ \t]*(`{3,}|~{3,})/
+const FENCE = /^[ \t]*((?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})/
 
 function scan(markdown: string): {lines: Line[]; open: string | undefined} {
   const parts = markdown.split(/(\r\n|\n|\r)/)
@@ -15,11 +15,11 @@ function scan(markdown: string): {lines: Line[]; open: string | undefined} {
   let open: string | undefined
   for (let index = 0; index < parts.length; index += 2) {
     const text = parts[index] ?? ''
-    const [head = '', fence] = FENCE.exec(text) ?? []
+    const [head = '', bullet, fence] = FENCE.exec(text) ?? []
     const rest = text.slice(head.length)
     const inside = open !== undefined
     if (fence && open === undefined && !(fence[0] === '`' && rest.includes('`'))) open = fence
-    else if (fence && open !== undefined && fence.startsWith(open) && rest.trim() === '') open = undefined
+    else if (fence && !bullet && open !== undefined && fence.startsWith(open) && rest.trim() === '') open = undefined
     lines.push({text, eol: parts[index + 1] ?? '', fenced: inside || open !== undefined})
   }
   return {lines, open}

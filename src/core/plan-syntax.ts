@@ -117,7 +117,10 @@ class YamlReader {
 
   private collect(text: string): void {
     if (!this.list) return
-    const entries = plain(text).split(COMMENT)[0] ?? ''
+    const entries =
+      plain(text)
+        .split(COMMENT)[0]
+        ?.replace(/^\[x\]/i, '') ?? ''
     for (const entry of entries.split(/[\s,;、[\]"'“”‘’]+/)) {
       if (/^#?[1-9]\d{0,8}$/.test(entry)) this.list.push(Number(entry.replace('#', '')))
       else if (entry) this.plan.strays.push(entry)

@@ -25,11 +25,20 @@ describe('regions', () => {
 
   it('survives open fences, lone markers and its own markers in the text', () => {
     const region = writeRegion('', 'log', 'x')
-    for (const body of ['```js\nopen', region.split('\n').slice(0, 2).join('\n'), region.replaceAll(/^/gm, '> ')]) {
+    for (const body of [
+      '```js\nopen',
+      '- ```js\n  in a list\n  ```',
+      region.split('\n').slice(0, 2).join('\n'),
+      region.replaceAll(/^/gm, '> '),
+    ]) {
       const written = writeRegion(body, 'log', `${region}\n\`\`\`\nopen`)
       assert.equal(readRegion(writeRegion(written, 'log', 'last'), 'log'), 'last')
       assert.doesNotMatch(writeRegion(written, 'log', 'last'), /&lt;/)
     }
+  })
+
+  it('finds a region below code that opens on a bullet', () => {
+    assert.equal(readRegion(`- \`\`\`js\n  code\n  \`\`\`\n\n${writeRegion('', 'log', 'x')}`, 'log'), 'x')
   })
 
   it("cuts its own text to fit, and never a person's", () => {
