@@ -1,6 +1,6 @@
 import type {Author} from '../core/entities.ts'
 import {type Category, Failure} from '../core/failure.ts'
-import type {Ticket, TicketId, Tier} from '../core/ticket.ts'
+import type {Ticket, TicketFilter, TicketId, Tier} from '../core/ticket.ts'
 
 export interface TicketComment {
   /** Null where the source has no outsiders, as in a Mentu workspace. */
@@ -21,12 +21,6 @@ export interface FullTicket extends Ticket {
   attachments: Attachment[]
   /** What people have added, oldest first. */
   comments: TicketComment[]
-}
-
-export interface TicketFilter {
-  /** Labels, issue types or memory kinds, in any case. Empty means the usual names for a bug. */
-  labels: string[]
-  all: boolean
 }
 
 export type EvidenceKind = 'progress' | 'build' | 'pull'
@@ -57,6 +51,8 @@ export interface Activity {
 /** Where tickets come from. In a dry run, a claim says what it would write and writes nothing. */
 export interface Backlog {
   source: 'github' | 'mentu'
+  /** Hosts that belong to the project. Empty when they are not known. */
+  domains: string[]
   /** The open tickets, oldest first. */
   list(filter: TicketFilter): Promise<Ticket[]>
   /** Throws `not-found`. */

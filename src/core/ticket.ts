@@ -1,4 +1,6 @@
 import type {Author} from './entities.ts'
+import {Failure} from './failure.ts'
+import {sameName} from './labels.ts'
 
 /** An issue's number, or a Mentu memory's id. */
 export type TicketId = number | string
@@ -35,3 +37,27 @@ export const ticketName = (id: TicketId) => (typeof id === 'number' ? `#${id}` :
 
 /** The id as a branch name carries it. */
 export const shortId = (id: TicketId) => String(id).replace(/^mem_/, '')
+
+export interface TicketFilter {
+  /** Labels, issue types or memory kinds, in any case. Empty means the usual names for a bug. */
+  labels: string[]
+  all: boolean
+}
+
+export const MAX_TICKETS = 50_000
+
+export function tooManyTickets(): Failure {
+  return new Failure('limit', 'the backlog has more than the limit of 50,000 tickets', {
+    next: 'Choose a part of it with `--label`.',
+  })
+}
+
+const BUG = /(?<![a-z])(?:bugs?|defects?)(?![a-z])/i
+const NO_BUG = /(?<![a-z])(?:not?|non|upstream|bounty)(?![a-z])/i
+
+/** Whether a label, type or kind makes a ticket. A bug is `bug`, `kind/bug`, `bug_report` and the like. */
+export function selects({labels, all}: TicketFilter, name: string): boolean {
+  return (
+    all || (labels.length > 0 ? labels.some((label) => sameName(label, name)) : BUG.test(name) && !NO_BUG.test(name))
+  )
+}
