@@ -1,0 +1,54 @@
+import fs from 'node:fs'
+import path from 'node:path'
+
+/** The git repository that the user stands in. */
+export interface Clone {
+  /** The top of the checkout. */
+  root: string
+  /** The git directory that all its worktrees share. */
+  commonDir: string
+  branch: string | undefined
+  remotes: {name: string; url: string}[]
+  /** The name of the remote that git would push a new branch to. */
+  pushRemote: string | undefined
+}
+
+function findRoot(dir: string): string | undefined {
+  if (fs.existsSync(path.join(dir, '.git'))) return dir
+  return path.dirname(dir) === dir ? undefined : findRoot(path.dirname(dir))
+}
+
+const follow = (file: string, prefix = '') =>
+  path.resolve(path.dirname(file), fs.readFileSync(file, 'utf8').slice(prefix.length).trim())
+
+/** A checkout's own git directory. In a linked worktree or a submodule, `.git` is a file that points to it. */
+export function gitDirOf(root: string): string {
+  const dotGit = path.join(root, '.git')
+  return fs.statSync(dotGit).isFile() ? follow(dotGit, 'gitdir:') : dotGit
+}
+
+export async function findClone(cwd: string): Promise<Clone | undefined> {
+  const root = findRoot(path.resolve(cwd))
+  if (!root) return undefined
+  const gitDir = gitDirOf(root)
+  if (!fs.existsSync(path.join(gitDir, 'HEAD'))) return undefined
+  // isomorphic-git does not follow this pointer itself.
+  const pointer = path.join(gitDir, 'commondir')
+  const commonDir = fs.existsSync(pointer) ? follow(pointer) : gitDir
+
+  const {currentBranch, getConfig, listRemotes} = await import('isomorphic-git')
+  const [branch, listed, pushDefault] = await Promise.all([
+    currentBranch({fs, gitdir: gitDir}),
+    listRemotes({fs, gitdir: commonDir}),
+    getConfig({fs, gitdir: commonDir, path: 'remote.pushDefault'}) as Promise<string | undefined>,
+  ])
+  const remotes = listed.filter(({url}) => url).map(({remote, url}) => ({name: remote, url}))
+  return {
+    root,
+    commonDir,
+    // A repository that keeps its refs in a reftable has this placeholder in HEAD.
+    branch: branch && branch !== '.invalid' ? branch : undefined,
+    remotes,
+    pushRemote: [pushDefault, 'origin'].find((wanted) => remotes.some(({name}) => name === wanted)),
+  }
+}

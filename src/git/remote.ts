@@ -1,0 +1,140 @@
+import {createHash, randomUUID} from 'node:crypto'
+import {existsSync} from 'node:fs'
+import path from 'node:path'
+import {setTimeout as sleep} from 'node:timers/promises'
+import {Failure} from '../core/failure.ts'
+import {inspectOutgoing} from './outgoing.ts'
+import {type GitCall, type GitResult, gitFailure} from './program.ts'
+import type {Repository} from './repository.ts'
+
+export interface RemoteBranch {
+  branch: string
+  /** `owner/name`, when the branch is in a fork. */
+  fork?: string | null
+}
+
+/** Something to fetch. With `oid`, a commit that is already here costs no request. */
+export type Source = (RemoteBranch | {pull: number}) & {oid?: string}
+
+export interface RemoteOptions {
+  /** The remote's name or URL for a fork, or for the repository itself. */
+  address(fork?: string | null): string
+  /** The values of this process's own credentials. */
+  secrets: string[]
+  dryRun: boolean
+  signal: AbortSignal
+}
+
+const RETRY_DELAYS_MS = [100, 500, 2000]
+const PUSH_AFTER_INTERRUPT_MS = 20_000
+/** A busy server, a dropped connection, or another fetch writing the same ref. */
+const PASSING =
+  /error: (5\d\d|429)|HTTP (5\d\d|429)|hung up|early EOF|Empty reply|reset by peer|(Recv|Send) failure|cannot lock ref|unable to update local ref|bad object worktrees|shallow\.lock|shallow file has changed/i
+const RACED = /\[rejected\]|\[remote rejected\].*(failed to update ref|cannot lock ref|incorrect old value)/
+const NO_LOGIN = /Authentication failed|could not read Username|Permission denied \(publickey|error: 401/
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap=']
+const PUSH = ['push', '--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no']
+
+const refOf = (source: Source) => ('pull' in source ? `refs/pull/${source.pull}/head` : `refs/heads/${source.branch}`)
+const forkOf = (source: Source) => ('pull' in source ? undefined : source.fork)
+const nameOf = (source: Source) => ('pull' in source ? `pull request #${source.pull}` : `branch ${source.branch}`)
+
+function networkFailure(action: string, result: GitResult): Failure {
+  const failure = gitFailure(action, result)
+  if (!NO_LOGIN.test(result.stderr)) return failure
+  return new Failure('auth', failure.message, {
+    ...failure.facts,
+    next: "check that your token or SSH key may read and write this repository's contents",
+  })
+}
+
+/** Fetches and pushes. */
+export class Remote {
+  /** Commits known to be on the server. What they contain needs no inspection before a push. */
+  private readonly published = new Set<string>()
+  private readonly sources = new Map<string, Source>()
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly options: RemoteOptions,
+  ) {}
+
+  private async persist(args: string[], call: GitCall): Promise<GitResult> {
+    for (const delay of RETRY_DELAYS_MS) {
+      const result = await this.repository.git.attempt(args, call)
+      if (result.ok || !PASSING.test(result.stderr)) return result
+      await sleep(delay)
+    }
+    return this.repository.git.attempt(args, call)
+  }
+
+  private async download(source: Source, flags: string[] = []): Promise<string | undefined> {
+    const {dryRun, signal} = this.options
+    const address = this.options.address(forkOf(source))
+    // A digest, because branch names can clash as paths: `a` with `a/b`, or `A` with `a`.
+    const digest = createHash('sha256').update(`${address} ${refOf(source)}`)
+    const local = `refs/ducks/${dryRun ? randomUUID() : digest.digest('hex').slice(0, 20)}`
+    try {
+      const result = await this.persist([...FETCH, ...flags, '--', address, `+${refOf(source)}:${local}`], {signal})
+      if (result.ok) return await this.repository.resolve(local)
+      if (/couldn't find remote ref|invalid refspec/.test(result.stderr)) return undefined
+      throw networkFailure(`fetch ${nameOf(source)}`, result)
+    } finally {
+      if (dryRun) await this.repository.git.run(['update-ref', '-d', local])
+    }
+  }
+
+  /** The commit at a source, or undefined if the server has no such branch. */
+  async find(source: Source): Promise<string | undefined> {
+    const {oid: known} = source
+    const here = known && (this.published.has(known) || (await this.repository.resolve(`${known}^{commit}`)))
+    const oid = here ? known : await this.download(source)
+    if (!oid) return undefined
+    this.published.add(oid)
+    this.sources.set(`${forkOf(source)} ${refOf(source)}`, source)
+    return oid
+  }
+
+  async fetch(source: Source): Promise<string> {
+    const oid = await this.find(source)
+    if (oid) return oid
+    throw new Failure('not-found', `${nameOf(source)} does not exist on GitHub`, {
+      next: 'check the name, or push that branch first',
+    })
+  }
+
+  /** Where two commits part. A shallow clone is deepened when that lies beyond its history. */
+  async mergeBase(one: string, other: string): Promise<string> {
+    if (one === other) return one
+    const look = () => this.repository.git.attempt(['merge-base', one, other])
+    let result = await look()
+    for (const source of this.sources.values()) {
+      if (result.ok || !existsSync(path.join(this.repository.gitDir, 'shallow'))) break
+      await this.download(source, ['--depth=2147483647'])
+      result = await look()
+    }
+    if (result.ok) return result.stdout.trim()
+    throw new Failure('merge-conflict', `commits ${one.slice(0, 7)} and ${other.slice(0, 7)} share no history`, {
+      next: 'check that the base branch is the right one',
+    })
+  }
+
+  /** Never forces. It goes on after Ctrl-C, for a short while, because that is how work is kept. */
+  async push(commit: string, to: RemoteBranch): Promise<void> {
+    const {secrets, dryRun, signal} = this.options
+    const {hasLfsPointers} = await inspectOutgoing(this.repository.git, commit, {published: this.published, secrets})
+    if (dryRun) return
+    const address = this.options.address(to.fork)
+    const call = {timeoutMs: signal.aborted ? PUSH_AFTER_INTERRUPT_MS : undefined}
+    if (hasLfsPointers && this.repository.config.has('filter.lfs.clean')) {
+      const upload = await this.persist(['lfs', 'push', address, commit], call)
+      if (!upload.ok) throw networkFailure(`upload the LFS objects of ${to.branch}`, upload)
+    }
+    const result = await this.persist([...PUSH, '--', address, `${commit}:refs/heads/${to.branch}`], call)
+    if (RACED.test(result.stdout)) {
+      throw new Failure('held', `someone pushed to ${to.branch} meanwhile, so nothing was pushed over their work`)
+    }
+    if (!result.ok) throw networkFailure(`push ${to.branch}`, result)
+    this.published.add(commit)
+  }
+}

@@ -1,0 +1,135 @@
+import PQueue from 'p-queue'
+import {branchTrailer} from '../core/branches.ts'
+import {type Git, NO_HOOKS, splitNul} from './program.ts'
+
+export interface Identity {
+  name: string
+  email: string
+}
+
+export interface NewCommit {
+  tree: string
+  parents: string[]
+  message: string
+  /** For a commit that stays on this machine and must not fail for want of a key. */
+  unsigned?: boolean
+}
+
+/** Work that could not be pushed, on a local branch. */
+export interface KeptBranch {
+  branch: string
+  oid: string
+  parents: string[]
+}
+
+const KEPT = 'ducks-kept/'
+/** The name ends in its commit, so a branch that a person has since moved no longer counts as ducks'. */
+const keptName = (key: string, oid: string) => `${KEPT}${key.replaceAll(/[^\w-]/g, '-')}-${oid.slice(0, 8)}`
+
+export const PLAIN_DIFF = ['--no-color', '--no-ext-diff', '--no-textconv', '-M', '--src-prefix=a/', '--dst-prefix=b/']
+
+/** The message with the trailer that proves a branch to be ducks' own. */
+export const ownedMessage = (message: string, branch: string) => `${message.trim()}\n\n${branchTrailer(branch)}`
+
+async function readConfig(git: Git): Promise<Map<string, string>> {
+  const entries = splitNul(await git.run(['config', '--list', '-z'])).map((entry): [string, string] => {
+    const [key = '', value = 'true'] = entry.split('\n')
+    return [key, value]
+  })
+  return new Map(entries.filter(([, value]) => value !== NO_HOOKS))
+}
+
+/** The objects and local branches of one git directory. Nothing here touches a checkout or the network. */
+export class Repository {
+  private readonly signing = new PQueue({concurrency: 1})
+
+  private constructor(
+    readonly git: Git,
+    readonly gitDir: string,
+    /** The user's git configuration, with keys in lower case. */
+    readonly config: Map<string, string>,
+    private readonly signs: boolean,
+  ) {}
+
+  static async open(git: Git, gitDir: string, options: {identity: Identity; dryRun: boolean}): Promise<Repository> {
+    const config = await readConfig(git)
+    const identified = git.configured([
+      ['user.name', config.get('user.name') || options.identity.name],
+      ['user.email', config.get('user.email') || options.identity.email],
+    ])
+    const signs = !options.dryRun && /^(true|yes|on|1)$/i.test(config.get('commit.gpgsign') ?? '')
+    return new Repository(identified, gitDir, config, signs)
+  }
+
+  /** The object that a revision names, if there is one. */
+  async resolve(revision: string): Promise<string | undefined> {
+    const {ok, stdout} = await this.git.attempt(['rev-parse', '--quiet', '--verify', '--end-of-options', revision])
+    return ok ? stdout.trim() : undefined
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git.line(['rev-parse', `${commit}^{tree}`])
+  }
+
+  messageOf(commit: string): Promise<string> {
+    return this.git.line(['log', '-1', '--format=%B', commit, '--'])
+  }
+
+  async isAncestor(ancestor: string, commit: string): Promise<boolean> {
+    return ancestor === commit || (await this.git.attempt(['merge-base', '--is-ancestor', ancestor, commit])).ok
+  }
+
+  /** A file's text in a commit or tree. */
+  async readFile(commit: string, file: string): Promise<string | undefined> {
+    const {ok, stdout} = await this.git.attempt(['cat-file', 'blob', `${commit}:${file}`])
+    return ok ? stdout : undefined
+  }
+
+  /** Every path in a commit or tree, with the id of its content. */
+  async listFiles(commit: string): Promise<Map<string, string>> {
+    const entries = splitNul(await this.git.run(['ls-tree', '-r', '-z', '--full-tree', commit]))
+    return new Map(
+      entries.map((entry) => {
+        const tab = entry.indexOf('\t')
+        return [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(' ', tab) + 1, tab)]
+      }),
+    )
+  }
+
+  /** The newest commit after `base` that added or changed a file. */
+  async lastWrite(base: string, head: string, file: string): Promise<string | undefined> {
+    const args = ['log', '-1', '--format=%H', '--full-history', '--diff-filter=AM', `${base}..${head}`, '--', file]
+    return (await this.git.line(args)) || undefined
+  }
+
+  /** Signs where the user's git does, one commit at a time, since a key may ask for a passphrase or a touch. */
+  commit({tree, parents, message, unsigned}: NewCommit): Promise<string> {
+    const sign = this.signs && !unsigned
+    const args = ['commit-tree', ...(sign ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree]
+    const write = () => this.git.line(args, {input: `${message.replaceAll('\0', '').trim()}\n`})
+    return sign ? this.signing.add(write) : write()
+  }
+
+  /** Puts a commit on a new local branch, and returns the branch's name. */
+  async keep(key: string, oid: string): Promise<string> {
+    const branch = keptName(key, oid)
+    await this.git.run(['update-ref', `refs/heads/${branch}`, oid])
+    return branch
+  }
+
+  /** What `keep` saved under a key and nobody has changed since, newest first. */
+  async kept(key: string): Promise<KeptBranch[]> {
+    const format = '--format=%(refname:lstrip=2) %(objectname) %(parent)'
+    const lines = await this.git.line(['for-each-ref', '--sort=-committerdate', format, `refs/heads/${KEPT}`])
+    return lines
+      .split('\n')
+      .map((line) => line.split(' '))
+      .map(([branch = '', oid = '', ...parents]) => ({branch, oid, parents}))
+      .filter(({branch, oid}) => branch === keptName(key, oid))
+  }
+
+  /** Deletes kept branches whose work is now safe elsewhere. git refuses one that is checked out, and it stays. */
+  async dropKept(branches: string[]): Promise<void> {
+    if (branches.length > 0) await this.git.attempt(['branch', '-D', ...branches])
+  }
+}

@@ -1,0 +1,227 @@
+import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import path from 'node:path'
+import {Failure} from '../core/failure.ts'
+import {type Git, gitFailure, splitNul} from './program.ts'
+import type {Repository} from './repository.ts'
+
+/** Work that is not safe anywhere else yet: enough for a later process to rescue it. */
+interface Unsaved {
+  key: string
+  /** The commit that is on the server. */
+  published: string
+  parents: string[]
+  conflicts: string[]
+  /** The work, while the files on disk also hold what a check is writing. */
+  tree?: string
+}
+
+/** What is remembered about a worktree. It is stored beside it, out of the model's reach. */
+export interface WorktreeRecord {
+  version: 1
+  gitDir: string
+  /** Paths that set-up made and the repository does not ignore. They stay on disk and out of commits. */
+  installed: string[]
+  /** What set-up last ran for, and everything that it left. */
+  warm?: {fingerprint: string; paths: string[]}
+  unsaved?: Unsaved
+}
+
+export interface Merge {
+  conflicts: string[]
+  /** The conflicts that are not text. */
+  binary: string[]
+}
+
+/** Caches that running a project's tests leaves behind, in projects that forget to ignore them. */
+const LITTER = ['node_modules/', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/', '.nyc_output/']
+
+const recordFile = (dir: string) => `${dir}.json`
+const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[ ]/g, '\\$&')}`
+
+export function readRecord(dir: string): WorktreeRecord | undefined {
+  const file = recordFile(dir)
+  return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as WorktreeRecord) : undefined
+}
+
+/** A detached checkout that belongs to ducks. Its commits are made from its files, whatever a model did to HEAD. */
+export class Worktree {
+  private readonly git: Git
+  private parents: string[]
+  private conflicts: string[]
+
+  constructor(
+    readonly dir: string,
+    private readonly repository: Repository,
+    private record: WorktreeRecord,
+  ) {
+    this.git = repository.git.at(record.gitDir, dir)
+    this.parents = record.unsaved?.parents ?? []
+    this.conflicts = record.unsaved?.conflicts ?? []
+  }
+
+  /** The commit that the files started from, or were last committed as. */
+  get head(): string {
+    return this.parents[0] ?? ''
+  }
+
+  get merging(): boolean {
+    return this.parents.length > 1
+  }
+
+  private remember(change: Partial<WorktreeRecord>): void {
+    this.record = {...this.record, ...change}
+    const file = recordFile(this.dir)
+    writeFileSync(`${file}.new`, JSON.stringify(this.record))
+    renameSync(`${file}.new`, file)
+  }
+
+  private amendUnsaved(change: Partial<Unsaved>): void {
+    if (this.record.unsaved) this.remember({unsaved: {...this.record.unsaved, ...change}})
+  }
+
+  private moveTo(parents: string[], conflicts: string[] = []): void {
+    this.parents = parents
+    this.conflicts = conflicts
+    this.amendUnsaved({parents, conflicts})
+  }
+
+  private get excludes(): string[] {
+    return [...LITTER, ...this.record.installed.map(literalPattern)].map((pattern) => `--exclude=${pattern}`)
+  }
+
+  private async clean(): Promise<void> {
+    await this.git.run(['clean', '-ffdq', ...this.excludes])
+  }
+
+  /** Discards every change. Ignored files stay, and with them the installed dependencies. */
+  async checkout(commit: string): Promise<void> {
+    await this.git.run(['checkout', '--quiet', '--force', '--detach', commit, '--'])
+    await this.clean()
+    this.moveTo([commit])
+  }
+
+  /** From now on, what differs from `published` is rescued under `key` if this process ends without saving it. */
+  guard(key: string, published: string): void {
+    this.remember({unsaved: {key, published, parents: this.parents, conflicts: this.conflicts}})
+  }
+
+  unguard(): void {
+    this.remember({unsaved: undefined})
+  }
+
+  /** Stages the files as they are, and returns their tree. */
+  async snapshot(): Promise<string> {
+    // `git add` would start git inside any repository nested here, and so run that repository's filters.
+    const list = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', ...this.excludes]
+    const paths = [...this.conflicts, ...splitNul(await this.git.run(list))]
+    if (paths.length > 0) {
+      // In order, so that a file that became a folder is removed before its contents are added.
+      const input = [...new Set(paths)].sort().join('\0')
+      await this.git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {input})
+    }
+    return this.git.line(['write-tree'])
+  }
+
+  /** Makes the files equal to a tree. */
+  async restore(tree: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', '-u', tree])
+    await this.clean()
+  }
+
+  /** Takes single files from a commit. */
+  async restoreFiles(commit: string, files: string[]): Promise<void> {
+    await this.git.run(['checkout', '--quiet', commit, '--', ...files])
+  }
+
+  async removeFiles(files: string[]): Promise<void> {
+    await this.git.run(['rm', '--quiet', '--force', '--ignore-unmatch', '--', ...files])
+  }
+
+  /** Stages a text as a file, even one that the repository ignores. git writes it, and follows no link in doing so. */
+  async writeFile(file: string, text: string): Promise<void> {
+    const blob = await this.git.line(['hash-object', '-w', '--stdin'], {input: text})
+    await this.git.run(['update-index', '--add', '--replace', '--cacheinfo', `100644,${blob},${file}`])
+    await this.git.run(['checkout-index', '--force', '--index', '--', file])
+  }
+
+  /** Runs something on `tree`, which the files must equal, and then undoes what it wrote. */
+  async preserving<T>(tree: string, action: () => Promise<T>): Promise<T> {
+    this.amendUnsaved({tree})
+    try {
+      return await action()
+    } finally {
+      await this.restore(tree)
+      this.amendUnsaved({tree: undefined})
+    }
+  }
+
+  isWarm(fingerprint: string): boolean {
+    const {warm} = this.record
+    return warm?.fingerprint === fingerprint && warm.paths.every((file) => existsSync(path.join(this.dir, file)))
+  }
+
+  markCold(): void {
+    this.remember({warm: undefined})
+  }
+
+  /** Counts every file that is not staged as set-up's. */
+  async markWarm(fingerprint: string): Promise<void> {
+    const others = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory']
+    const [all, visible] = await Promise.all([this.git.run(others), this.git.run([...others, '--exclude-standard'])])
+    this.remember({installed: splitNul(visible), warm: {fingerprint, paths: splitNul(all)}})
+  }
+
+  /** Commits a tree that `snapshot` gave. During a merge, this concludes it. */
+  async commit(tree: string, message: string, {unsigned = false} = {}): Promise<string> {
+    const {merging, parents} = this
+    const oid = await this.repository.commit({tree, parents, message, unsigned})
+    this.moveTo([oid])
+    await this.git.run(['update-ref', '--no-deref', 'HEAD', oid])
+    if (merging) await this.git.run(['merge', '--quit'])
+    return oid
+  }
+
+  /** Merges a commit into the files, leaving markers where they conflict. The next commit concludes it. */
+  async merge(commit: string): Promise<Merge> {
+    const result = await this.git.attempt(['merge', '--no-commit', '--no-ff', commit])
+    const unmerged = result.ok ? [] : splitNul(await this.git.run(['ls-files', '-z', '--unmerged']))
+    const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))]
+    if (!result.ok && conflicts.length === 0) throw gitFailure('merge', result)
+    this.moveTo([this.head, commit], conflicts)
+    const said = result.stdout + result.stderr
+    return {conflicts, binary: conflicts.filter((file) => said.includes(`Cannot merge binary files: ${file} (`))}
+  }
+
+  /** Adds a commit's changes to the files without its history. Where they conflict, nothing changes. */
+  async absorb(commit: string): Promise<boolean> {
+    const {ok} = await this.git.attempt(['merge', '--squash', '--ff', commit])
+    if (!ok) await this.checkout(this.head)
+    return ok
+  }
+
+  /** Moves guarded work to a local branch, and returns its name. */
+  async rescue(): Promise<string | undefined> {
+    const {unsaved} = this.record
+    if (!unsaved) return undefined
+    try {
+      const tree = unsaved.tree ?? (await this.snapshot())
+      const committed = !this.merging && tree === (await this.repository.treeOf(this.head))
+      const message = `WIP: unfinished work on ${unsaved.key}`
+      const oid = committed
+        ? this.head
+        : await this.repository.commit({tree, parents: this.parents, message, unsigned: true})
+      const branch = oid === unsaved.published ? undefined : await this.repository.keep(unsaved.key, oid)
+      this.unguard()
+      return branch
+    } catch (cause) {
+      const reason = Failure.from(cause).message
+      throw new Failure('infra', `unfinished work could not be committed, and stays in ${this.dir}: ${reason}`, {cause})
+    }
+  }
+
+  /** Writes the record of a new worktree. */
+  register(): this {
+    this.remember({})
+    return this
+  }
+}
