@@ -19,6 +19,8 @@ export interface RepoFacts {
   viewer: {id: string; login: string; permission: Permission | null}
   /** The configuration files on the default branch. */
   config: {ducks: ConfigBlob | null; autoducks: ConfigBlob | null}
+  /** `.ducks/prompts/` on the default branch, by role. */
+  prompts: Record<string, {replace?: string; append?: string}>
 }
 
 export interface ConfigBlob {
@@ -42,6 +44,7 @@ export interface RawFacts {
   labels: Connection<Label>
   ducks: ConfigBlob | null
   autoducks: ConfigBlob | null
+  prompts: {entries?: {name: string; object: {text?: string | null} | null}[]} | null
 }
 
 const blob = (path: string) => `object(expression: "HEAD:${path}") { ... on Blob { text isTruncated } }`
@@ -52,11 +55,21 @@ export const factsFields = (hierarchy: boolean): string => `
   ${hierarchy ? 'issueTypes(first: 100) { nodes { id name isEnabled } }' : ''}
   labels(first: 100) { ${PAGE_INFO} nodes { id name } }
   ducks: ${blob('.ducks/config.json')}
-  autoducks: ${blob('.autoducks/autoducks.json')}`
+  autoducks: ${blob('.autoducks/autoducks.json')}
+  prompts: object(expression: "HEAD:.ducks/prompts") { ... on Tree { entries { name object { ... on Blob { text } } } } }`
 
 export function toPermission(name: string): Permission {
   if (/^admin$/i.test(name)) return 'admin'
   return /^(?:maintain|write)$/i.test(name) ? 'write' : 'read'
+}
+
+function toPrompts(raw: RawFacts['prompts']): RepoFacts['prompts'] {
+  const prompts: RepoFacts['prompts'] = {}
+  for (const {name, object} of raw?.entries ?? []) {
+    const [, role, append] = /^([a-z]+)(\.append)?\.md$/.exec(name.toLowerCase()) ?? []
+    if (role && object?.text) prompts[role] = {...prompts[role], [append ? 'append' : 'replace']: object.text.trim()}
+  }
+  return prompts
 }
 
 export function toFacts(raw: RawFacts, viewer: {id: string; login: string}): RepoFacts {
@@ -76,5 +89,6 @@ export function toFacts(raw: RawFacts, viewer: {id: string; login: string}): Rep
       permission: raw.viewerPermission === null ? null : toPermission(raw.viewerPermission),
     },
     config: {ducks: raw.ducks, autoducks: raw.autoducks},
+    prompts: toPrompts(raw.prompts),
   }
 }

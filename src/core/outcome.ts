@@ -1,0 +1,18 @@
+import type {Next} from './step.ts'
+
+/** How a verb ended. A verb with one job throws a Failure instead of returning `failed`. */
+export interface Outcome {
+  status: 'done' | 'nothing' | 'waiting' | 'failed'
+  /** One line. */
+  summary: string
+  /** Markdown that also reads well as plain text. */
+  details?: string
+  next?: Next
+  /** The verb's own fields in `--json`. */
+  data?: object
+  /** What a terminal or a pipe shows in place of `summary` and `details`. */
+  view?: View
+}
+
+/** Paragraphs of text and tables. A pipe gets a table as tab-separated rows with no header. */
+export type View = (string | {head: string[]; rows: string[][]})[]
