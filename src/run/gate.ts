@@ -83,9 +83,13 @@ export interface Standing {
 }
 
 /** Why this person may not run the verb, if they may not. */
-async function objection(ctx: Context, verb: string, person: Person, standing: Standing): Promise<string | undefined> {
-  const {github, settings} = ctx
-  const rule = ruleFor(settings.security, verb)
+async function objection(
+  ctx: Context,
+  person: Person,
+  standing: Standing & {verb: string; rule: Required<SecurityRule>},
+): Promise<string | undefined> {
+  const {github} = ctx
+  const {verb, rule} = standing
   const terminal = ctx.origin.kind === 'terminal'
   const is = (author?: Author) => terminal && sameName(author?.login ?? '', person.login)
   if (!person.login || person.association === 'MANNEQUIN') return 'the account is not a person’s'
@@ -103,14 +107,13 @@ async function objection(ctx: Context, verb: string, person: Person, standing: S
 /** The gate. Call it before any write or model call. */
 export async function authorize(ctx: Context, verb: string, standing: Standing = {}): Promise<void> {
   const {archived} = await ctx.github.ready()
-  // Reading the settings here refuses a bad configuration before anything is written.
-  void ctx.settings
+  const rule = ruleFor(ctx.settings.security, verb)
   const harmless = standing.readOnly || ctx.dryRun
   const repo = fullName(ctx.github.name)
   if (archived && !harmless) throw new Failure('denied', `${repo} is archived`, {next: 'Unarchive it in its settings.'})
   const person = personOf(ctx)
   if (!person || (harmless && ctx.origin.kind === 'terminal')) return
-  const reason = await objection(ctx, verb, person, standing)
+  const reason = await objection(ctx, person, {...standing, verb, rule})
   if (reason)
     throw new Failure('denied', `${person.login} may not run ${verb} in ${repo}: ${reason}`, {
       next: 'Ask a maintainer to run it, or to change `security` in .ducks/config.json on the default branch.',

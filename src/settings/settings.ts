@@ -124,7 +124,7 @@ export function resolveSettings(sources: SettingSources): Settings {
       maxIterations: review?.max_iterations ?? 3,
       securityGuidelines: review?.security_guidelines || `${folder}/security-guidelines.md`,
     },
-    orchestrator: {mode: orchestrator?.mode ?? 'waves', concurrency: orchestrator?.concurrency ?? 5},
+    orchestrator: {mode: orchestrator?.mode ?? 'waves', concurrency: orchestrator?.concurrency ?? 4},
     command: bare(values.command ?? ''),
     triggers: Object.fromEntries(Object.entries(values.triggers ?? {}).map(([verb, names]) => [verb, names.map(bare)])),
     confine: resolveConfine(sources),
