@@ -78,3 +78,6 @@ export function targetNumber(text: string): number {
     next: "Give a number (42 or '#42') or a URL.",
   })
 }
+
+export const optionalTarget = (text: string | undefined): number | undefined =>
+  text === undefined ? undefined : targetNumber(text)

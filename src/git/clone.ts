@@ -8,6 +8,8 @@ export interface Clone {
   /** The git directory that all its worktrees share. */
   commonDir: string
   branch: string | undefined
+  /** What that branch follows: a remote's name or a URL, and a ref there. */
+  upstream?: {remote: string; ref: string}
   remotes: {name: string; url: string}[]
   /** The name of the remote that git would push a new branch to. */
   pushRemote: string | undefined
@@ -43,8 +45,12 @@ export async function findClone(cwd: string): Promise<Clone | undefined> {
     getConfig({fs, gitdir: commonDir, path: 'remote.pushDefault'}) as Promise<string | undefined>,
   ])
   const remotes = listed.filter(({url}) => url).map(({remote, url}) => ({name: remote, url}))
+  const setting = (key: string) =>
+    getConfig({fs, gitdir: commonDir, path: `branch.${branch ?? ''}.${key}`}) as Promise<string | undefined>
+  const [remote, ref] = await Promise.all([setting('remote'), setting('merge')])
   return {
     root,
+    upstream: remote && ref ? {remote, ref} : undefined,
     commonDir,
     // A repository that keeps its refs in a reftable has this placeholder in HEAD.
     branch: branch && branch !== '.invalid' ? branch : undefined,

@@ -71,3 +71,9 @@ export const checkFlags = {
 export const issueArg = {
   issue: Args.string({required: true, description: "The issue: 42, '#42' or its URL"}),
 }
+
+export const pullArg = {
+  pull: Args.string({
+    description: "The pull request or its issue: 42, '#42' or a URL. By default, the current branch's",
+  }),
+}
