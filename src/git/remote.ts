@@ -119,10 +119,15 @@ export class Remote {
     })
   }
 
+  /** Fails with `secret` if pushing the commit would publish a credential. */
+  inspect(commit: string): ReturnType<typeof inspectOutgoing> {
+    return inspectOutgoing(this.repository.git, commit, {published: this.published, secrets: this.options.secrets})
+  }
+
   /** Never forces. It goes on after Ctrl-C, for a short while, because that is how work is kept. */
   async push(commit: string, to: RemoteBranch): Promise<void> {
-    const {secrets, dryRun, signal} = this.options
-    const {hasLfsPointers} = await inspectOutgoing(this.repository.git, commit, {published: this.published, secrets})
+    const {dryRun, signal} = this.options
+    const {hasLfsPointers} = await this.inspect(commit)
     if (dryRun) return
     const address = this.options.address(to.fork)
     const call = {timeoutMs: signal.aborted ? PUSH_AFTER_INTERRUPT_MS : undefined}

@@ -2,6 +2,7 @@ import {createHash} from 'node:crypto'
 import {existsSync} from 'node:fs'
 import {mkdir, mkdtemp, rename, rm} from 'node:fs/promises'
 import path from 'node:path'
+import {Failure} from '../core/failure.ts'
 import {secretsOf} from '../core/secrets.ts'
 import {fullName, hostName, parseRemote, type RepoName} from '../core/target.ts'
 import type {Clone} from './clone.ts'
@@ -118,6 +119,14 @@ export class Workspace {
   /** Fails with `secret` if that would publish a credential, and with `held` if the branch has moved. */
   push(commit: string, to: RemoteBranch): Promise<void> {
     return this.remote.push(commit, to)
+  }
+
+  /** Why a push of this commit would be refused here, if it would. */
+  objection(commit: string): Promise<string | undefined> {
+    return this.remote.inspect(commit).then(
+      () => undefined,
+      (error: unknown) => Failure.from(error).message,
+    )
   }
 
   mergeBase(one: string, other: string): Promise<string> {

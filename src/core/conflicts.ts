@@ -1,0 +1,13 @@
+const markerLines = (text: string) =>
+  text.split(/\r?\n/).filter((line) => /^(?:(?:<{7,}|>{7,}|\|{7,})(?: |$)|={7}$)/.test(line))
+
+/** Whether a merged file has more of any conflict marker than its sides had, as a heading's underline or a sample. */
+export function hasConflictMarkers(merged: string, sides: string[]): boolean {
+  const allowed = new Map<string, number>()
+  for (const line of sides.flatMap(markerLines)) allowed.set(line, (allowed.get(line) ?? 0) + 1)
+  return markerLines(merged).some((line) => {
+    const left = allowed.get(line) ?? 0
+    allowed.set(line, left - 1)
+    return left <= 0
+  })
+}

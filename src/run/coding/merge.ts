@@ -1,0 +1,106 @@
+import {hasConflictMarkers} from '../../core/conflicts.ts'
+import type {Evidence} from '../../core/evidence.ts'
+import {Failure} from '../../core/failure.ts'
+import {paragraphs} from '../../core/lines.ts'
+import {tagged} from '../../core/prompt.ts'
+import type {Source} from '../../git/workspace.ts'
+import type {FailedCheck} from '../checks.ts'
+import {type Change, role} from './roles.ts'
+import type {Work} from './work.ts'
+
+export interface Merging {
+  base: Source & {branch: string}
+  /** What the branch is for, as delimited data, so that the resolver can keep its intent. */
+  purpose: string
+  message?: string
+}
+
+export interface Merged {
+  head: string
+  conflicts: string[]
+  /** The resolver's account. Absent when git merged alone and the checks passed. */
+  summary?: string
+  evidence: Evidence
+}
+
+const listed = (files: string[]) =>
+  files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
+
+async function refuseMarkers(work: Work, tree: string, sides: string[], conflicts: string[]): Promise<void> {
+  const marked: string[] = []
+  for (const file of conflicts) {
+    const [merged = '', ...texts] = await Promise.all(
+      [tree, ...sides].map(async (commit) => (await work.workspace.readFile(commit, file)) ?? ''),
+    )
+    if (hasConflictMarkers(merged, texts)) marked.push(file)
+  }
+  if (marked.length > 0) throw new Failure('merge-conflict', `conflict markers remain in ${listed(marked)}`)
+}
+
+/** Takes up an earlier try at this very merge. */
+async function resumeMerge(work: Work, key: string, sides: string[]): Promise<void> {
+  const kept = await work.workspace.repository.kept(key)
+  const same = kept.find(({parents}) => parents.join() === sides.join())
+  if (!same) return
+  // Staging first settles the conflicts' entries in the index.
+  await work.worktree.snapshot()
+  await work.worktree.restore(same.oid)
+  work.absorbed.push(same.branch)
+}
+
+function settle(work: Work, merging: Required<Merging>, sides: string[], conflicts: string[], failed?: FailedCheck) {
+  const prompt = paragraphs(
+    `The base branch, ${merging.base.branch}, is being merged into ${work.place.to.branch}. What that branch is for:`,
+    merging.purpose,
+    conflicts.length > 0
+      ? tagged('conflicted_files', conflicts.join('\n'))
+      : 'git found no conflict, but the two sides do not work together.',
+  )
+  const inspect = async (tree: string, {finding}: Change) => {
+    if (finding?.trim())
+      throw new Failure('merge-conflict', 'the merge needs a decision by a person', {output: finding})
+    await refuseMarkers(work, tree, sides, conflicts)
+  }
+  return work.build({...role('resolver'), prompt, message: merging.message, inspect}, failed)
+}
+
+/**
+ * Merges a base that has moved into the branch, has the resolver settle what conflicts or breaks, checks, and pushes.
+ * Undefined when the branch already contains the base.
+ */
+export async function bringInBase(work: Work, merging: Merging): Promise<Merged | undefined> {
+  const {workspace, worktree, place} = work
+  const [head, base] = await Promise.all([work.push(), workspace.fetch(merging.base)])
+  if ((await workspace.mergeBase(base, head)) === base) return undefined
+
+  const {message = `Merge ${merging.base.branch} into ${place.to.branch}`} = merging
+  const key = `merge-${place.key}`
+  const sides = [head, base]
+  work.report(`merging ${merging.base.branch}`)
+  // Until the merge is whole, the files hold nothing that is worth a rescue.
+  worktree.unguard()
+  const {conflicts, binary} = await worktree.merge(base).catch(async (error: unknown) => {
+    await worktree.checkout(head)
+    throw error
+  })
+  if (binary.length > 0) {
+    await worktree.checkout(head)
+    throw new Failure('merge-conflict', `both sides changed ${listed(binary)}, which is not text; a person must choose`)
+  }
+  work.origin = base
+  await resumeMerge(work, key, sides)
+  work.guard(key)
+
+  let failed: FailedCheck | undefined
+  if (conflicts.length === 0) {
+    const tree = await worktree.snapshot()
+    const verdict = await work.check(tree)
+    if (verdict.ok) {
+      await work.commit(tree, message)
+      return {head: await work.push(), conflicts, evidence: verdict.evidence}
+    }
+    failed = verdict.failed
+  }
+  const {answer, evidence} = await settle(work, {...merging, message}, sides, conflicts, failed)
+  return {head: await work.push(), conflicts, summary: answer.summary, evidence}
+}
