@@ -43,9 +43,21 @@ export interface Claim {
 }
 
 export interface Activity {
+  /** The workspace or repository. */
+  name: string
   counts: {open: number; claimed: number; inReview: number; closed: number}
-  /** Fixes offered and fixes failed since the time asked for. */
-  events: {kind: 'submitted' | 'failed'; at: string}[]
+  /** When each fix was offered, within the span asked for. */
+  submitted: string[]
+  failed: number
+}
+
+export interface ActivityQuery {
+  filter: TicketFilter
+  /** What `list` gave for that filter. */
+  open: Ticket[]
+  submittedSince: Date
+  /** No earlier than `submittedSince`. */
+  failedSince: Date
 }
 
 /** Where tickets come from. In a dry run, a claim says what it would write and writes nothing. */
@@ -57,13 +69,21 @@ export interface Backlog {
   list(filter: TicketFilter): Promise<Ticket[]>
   /** Throws `not-found`. */
   fetch(id: TicketId): Promise<FullTicket>
-  /** Takes the ticket, or resumes this user's own claim. Throws `busy` while someone else holds it. */
+  /** Takes the ticket, or resumes this user's own claim. Throws `busy` while someone else holds it. On GitHub, the run's lease does both. */
   claim(ticket: Ticket, tier?: Tier): Promise<Claim>
-  activity(since: Date): Promise<Activity & {name: string}>
+  activity(query: ActivityQuery): Promise<Activity>
 }
 
 /** Failures that say something about the ticket. Any other ending says only that this run could not go on. */
-const VERDICTS = new Set<Category>(['check_failed', 'no-changes', 'max_turns', 'timeout', 'secret', 'scope-missing'])
+const VERDICTS = new Set<Category>([
+  'check_failed',
+  'no-changes',
+  'max_turns',
+  'timeout',
+  'secret',
+  'scope-missing',
+  'parse',
+])
 
 export const isVerdict = (category: string) => VERDICTS.has(category as Category)
 

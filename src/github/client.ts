@@ -118,6 +118,10 @@ export class GitHub {
     return this.#labels.find(named) ?? (await this.#moreLabels?.())?.find(named)
   }
 
+  async allLabels(): Promise<Label[]> {
+    return (await this.#moreLabels?.()) ?? []
+  }
+
   addLabel(label: Label): void {
     this.#labels.push(label)
   }

@@ -44,6 +44,8 @@ export interface Context {
   force: boolean
   /** `--message`. */
   message?: string
+  /** When a trusted person chose this ticket, if that was before the command. An outsider's later words do not count. */
+  chosenAt?: string
   /** `--trust`. */
   trusted: string[]
   /** The user's clone, if the command was given in one of this repository. */

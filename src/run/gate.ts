@@ -104,6 +104,11 @@ async function objection(
   return allowed ? undefined : `that is for ${[...rule.trusted_associations, 'those in security.allow'].join(', ')}`
 }
 
+/** Whether the gate would let this person run the verb. */
+export async function mayRun(ctx: Context, login: string, verb: string): Promise<boolean> {
+  return (await objection(ctx, {login}, {verb, rule: ruleFor(ctx.settings.security, verb)})) === undefined
+}
+
 /** The gate. Call it before any write or model call. */
 export async function authorize(ctx: Context, verb: string, standing: Standing = {}): Promise<void> {
   const {archived} = await ctx.github.ready()

@@ -5,7 +5,7 @@ import path from 'node:path'
 import type {Effect, Receipt} from '../core/effects.ts'
 import type {Comment, Threaded} from '../core/entities.ts'
 import {Failure} from '../core/failure.ts'
-import {digest} from '../core/markers.ts'
+import {digest, type Fields} from '../core/markers.ts'
 import {type Post, readStamp} from '../core/stamp.ts'
 import {hasLapsed, isRunning, LEASE_MS, type RunLabel, type RunState, statusPost} from '../core/status.ts'
 import type {Next} from '../core/step.ts'
@@ -30,11 +30,17 @@ function isAlive(pid: number): boolean {
   }
 }
 
+/** How a run signs what it holds. */
+export const signature = (ctx: Context): Fields => ({machine: machineId(ctx.dirs.state), pid: String(process.pid)})
+
+/** False only when the signer was a process of this machine, and has ended. */
+export const mayBeAlive = (ctx: Context, {machine, pid}: Fields): boolean =>
+  machine !== machineId(ctx.dirs.state) || isAlive(Number(pid))
+
 /** Whether a status comment belongs to a run that is still going, as far as this machine can tell. */
 export function isLive(ctx: Context, comment: Comment): boolean {
   if (!isRunning(comment) || hasLapsed(comment, ctx.github.transport.now())) return false
-  const {machine, pid} = comment.stamp?.fields ?? {}
-  return machine !== machineId(ctx.dirs.state) || isAlive(Number(pid))
+  return mayBeAlive(ctx, comment.stamp?.fields ?? {})
 }
 
 function busy(thread: Threaded, holder: Comment): Failure {
@@ -82,7 +88,7 @@ export class Lease {
   }
 
   #running(thread: Threaded): Post {
-    const fields = {machine: machineId(this.ctx.dirs.state), pid: process.pid, beat: this.#beats}
+    const fields = {...signature(this.ctx), beat: this.#beats}
     return statusPost(this.#labelOn(thread), this.#said.state, {text: this.#said.text, fields})
   }
 

@@ -16,7 +16,10 @@ export function isTrusted({settings, trusted, github}: Context, {login, bot, ass
   return bot || hasLogin([...allow, github.repo.viewer.login], login) || hasLogin(associations, association)
 }
 
-const commandedAt = ({origin}: Context) => (origin.kind === 'comment' ? Date.parse(origin.comment.createdAt) : Infinity)
+function commandedAt({origin, chosenAt}: Context): number {
+  if (chosenAt) return Date.parse(chosenAt)
+  return origin.kind === 'comment' ? Date.parse(origin.comment.createdAt) : Infinity
+}
 
 type Said = Pick<Comment, 'author' | 'createdAt' | 'editedAt' | 'relayedFor'>
 

@@ -11,7 +11,7 @@ import {
   tooManyTickets,
   type Work,
 } from '../../core/ticket.ts'
-import type {Activity, Attachment, Backlog, FullTicket} from '../ticket.ts'
+import type {Activity, ActivityQuery, Attachment, Backlog, FullTicket} from '../ticket.ts'
 import {claimMemory, EVIDENCE_KINDS, type MentuWorld} from './claim.ts'
 import {type Commitment, hasCode, type Memory, type MentuClient} from './client.ts'
 import {FAILED_NOTE, leading, workOf} from './commitments.ts'
@@ -110,8 +110,13 @@ async function fetchMemory({client, runs}: MentuWorld, id: string): Promise<Full
   }
 }
 
+interface Submission {
+  kind: 'submitted' | 'failed'
+  at: string
+}
+
 /** Without a ledger, each commitment's history has to be read. */
-async function eventsFromHistory(client: MentuClient): Promise<Activity['events']> {
+async function eventsFromHistory(client: MentuClient): Promise<Submission[]> {
   const commitments = await each(await client.commitments(), ({id}) => client.commitment(id))
   return commitments.flatMap(({history = [], annotations = []}) =>
     history.flatMap(({op, ts}, index) => {
@@ -125,8 +130,11 @@ async function eventsFromHistory(client: MentuClient): Promise<Activity['events'
   )
 }
 
-async function activity(client: MentuClient, since: Date): Promise<Activity & {name: string}> {
-  const [{workspace, commitments}, submissions] = await Promise.all([client.status(), client.ledger('submit', since)])
+async function activity(client: MentuClient, {submittedSince, failedSince}: ActivityQuery): Promise<Activity> {
+  const [{workspace, commitments}, submissions] = await Promise.all([
+    client.status(),
+    client.ledger('submit', submittedSince),
+  ])
   const events =
     submissions?.map(({ts, payload}) => {
       const failed = Object.values(recordOf(payload?.validation)).some((check) => recordOf(check).passed === false)
@@ -136,7 +144,8 @@ async function activity(client: MentuClient, since: Date): Promise<Activity & {n
   return {
     name: oneLine(workspace),
     counts: {open: open + reopened, claimed, inReview, closed},
-    events: events.filter(({at}) => new Date(at) > since),
+    submitted: events.flatMap(({kind, at}) => (kind === 'submitted' && new Date(at) > submittedSince ? at : [])),
+    failed: events.filter(({kind, at}) => kind === 'failed' && new Date(at) > failedSince).length,
   }
 }
 
@@ -147,6 +156,6 @@ export function mentuBacklog(world: MentuWorld): Backlog {
     list: (filter) => list(world, filter),
     fetch: (id) => fetchMemory(world, String(id).toLowerCase()),
     claim: (ticket, tier) => claimMemory(world, ticket, tier),
-    activity: (since) => activity(world.client, since),
+    activity: (query) => activity(world.client, query),
   }
 }

@@ -1,0 +1,111 @@
+import type {Comment, Issue, Pull} from '../../core/entities.ts'
+import {MAX_TICKETS, selects, type TicketFilter, tooManyTickets} from '../../core/ticket.ts'
+import type {GitHub} from '../../github/client.ts'
+import {COMMENT_FIELDS, type RawComment, toComments} from '../../github/comments.ts'
+import {issueFields, PULL_FIELDS, type RawIssue, type RawPull, toIssue, toPull} from '../../github/fields.ts'
+import {type Connection, type List, lit, page} from '../../github/paging.ts'
+
+export interface OpenIssue extends Issue {
+  /** The newest few, oldest first: enough to see how the last run ended. */
+  comments: Comment[]
+  /** The open pull requests that GitHub links to it. */
+  linkedPulls: number[]
+}
+
+interface RawOpenIssue extends RawIssue {
+  recent: {nodes: RawComment[]}
+  linked: {nodes: {number: number; state: string}[]} | null
+}
+
+/** The arguments of `issues` that pick a filter's issues by label, and by each type. */
+async function narrowings(github: GitHub, filter: TicketFilter): Promise<{label?: string; types: string[]}> {
+  const {issueTypes} = await github.ready()
+  const chosen = (named: {name: string}[]) => named.map(({name}) => name).filter((name) => selects(filter, name))
+  const labels = chosen(await github.allLabels())
+  const types = chosen(issueTypes).map((name) => `filterBy: {type: ${lit(name)}}`)
+  return {label: labels.length > 0 ? `labels: ${lit(labels)}` : undefined, types}
+}
+
+const issuesIn = (state: 'OPEN' | 'CLOSED', ...narrowed: string[]) => [`states: [${state}]`, ...narrowed].join(', ')
+
+async function countIssues(github: GitHub, args: string[]): Promise<number[]> {
+  const fields = args.map((one, index) => `c${index}: issues(${one}) { totalCount }`)
+  const reply = await github.read<Record<string, {totalCount: number}>>(`id ${fields.join(' ')}`)
+  return args.map((_, index) => reply[`c${index}`]?.totalCount ?? 0)
+}
+
+const sum = (numbers: number[]) => numbers.reduce((total, one) => total + one, 0)
+
+export async function countClosed(github: GitHub, filter: TicketFilter): Promise<number> {
+  if (filter.all) return sum(await countIssues(github, [issuesIn('CLOSED')]))
+  const {label, types} = await narrowings(github, filter)
+  const either = [...(label ? [label] : []), ...types].map((one) => issuesIn('CLOSED', one))
+  const both = label ? types.map((type) => issuesIn('CLOSED', label, type)) : []
+  const counts = await countIssues(github, [...either, ...both])
+  return sum(counts.slice(0, either.length)) - sum(counts.slice(either.length))
+}
+
+async function readAll<N>(github: GitHub, list: List): Promise<N[]> {
+  return github.drain(list, (await github.read<{list: Connection<N>}>(`list: ${page(list)}`)).list)
+}
+
+/** The lists that hold the filter's issues. Where labels and types overlap much, reading every issue is shorter. */
+async function listsFor(github: GitHub, filter: TicketFilter): Promise<string[]> {
+  const every = issuesIn('OPEN')
+  const {label, types} = await narrowings(github, filter)
+  const narrow = filter.all ? [every] : [...(label ? [label] : []), ...types].map((one) => issuesIn('OPEN', one))
+  const [total = 0, ...counts] = await countIssues(github, [every, ...narrow])
+  if (counts.some((count) => count > MAX_TICKETS)) throw tooManyTickets()
+  return sum(counts) > total ? [every] : narrow.filter((_, index) => counts[index])
+}
+
+export const namesOf = ({labels, type}: Issue): string[] => [...labels.map(({name}) => name), ...(type ? [type] : [])]
+
+/** Oldest first. */
+export async function readOpenIssues(github: GitHub, filter: TicketFilter): Promise<OpenIssue[]> {
+  const lists = await listsFor(github, filter)
+  const nodes = `${issueFields(github)} recent: comments(last: 5) { nodes { ${COMMENT_FIELDS} } }
+    linked: closedByPullRequestsReferences(first: 3) { nodes { number state } }`
+  const raws = await Promise.all(lists.map((args) => readAll<RawOpenIssue>(github, {field: 'issues', args, nodes})))
+  const issues: OpenIssue[] = []
+  for (const raw of new Map(raws.flat().map((one) => [one.number, one])).values()) {
+    const issue = toIssue(raw)
+    if (!filter.all && !namesOf(issue).some((name) => selects(filter, name))) continue
+    const linkedPulls = raw.linked?.nodes.flatMap(({number, state}) => (state === 'OPEN' ? number : [])) ?? []
+    issues.push({...issue, comments: await toComments(github, raw.recent.nodes), linkedPulls})
+  }
+  if (issues.length > MAX_TICKETS) throw tooManyTickets()
+  return issues.sort((a, b) => a.number - b.number)
+}
+
+export async function readOpenPulls(github: GitHub): Promise<Pull[]> {
+  return (await readAll<RawPull>(github, {field: 'pullRequests', args: 'states: [OPEN]', nodes: PULL_FIELDS})).map(
+    toPull,
+  )
+}
+
+export async function readPullsSince(github: GitHub, since: Date): Promise<Pull[]> {
+  const list = {field: 'pullRequests', args: 'orderBy: {field: CREATED_AT, direction: DESC}', nodes: PULL_FIELDS}
+  const pulls: Pull[] = []
+  for (let after: string | null = null; ;) {
+    const {found}: {found: Connection<RawPull>} = await github.read(`found: ${page(list, after)}`)
+    const recent = found.nodes.flatMap((raw) => (raw && new Date(raw.createdAt) > since ? toPull(raw) : []))
+    pulls.push(...recent)
+    if (!found.pageInfo.hasNextPage || recent.length < found.nodes.length) return pulls
+    after = found.pageInfo.endCursor
+  }
+}
+
+/** The comments on issues since a time, up to the newest 100 on each. */
+export async function readCommentsSince(github: GitHub, since: Date): Promise<{on: number; comment: Comment}[]> {
+  const issues = await readAll<{number: number; comments: {nodes: RawComment[]}}>(github, {
+    field: 'issues',
+    args: `filterBy: {since: ${lit(since.toISOString())}}`,
+    nodes: `number comments(last: 100) { nodes { ${COMMENT_FIELDS} } }`,
+  })
+  const threads = issues.map(async ({number, comments}) => {
+    const recent = comments.nodes.filter(({createdAt}) => new Date(createdAt) > since)
+    return (await toComments(github, recent)).map((comment) => ({on: number, comment}))
+  })
+  return (await Promise.all(threads)).flat()
+}

@@ -1,0 +1,60 @@
+import {githubBacklog, type GitHubWorld} from '../backlog/github/backlog.ts'
+import {findMentu, type MentuConnection, resolveMentu} from '../backlog/mentu/connection.ts'
+import type {Backlog} from '../backlog/ticket.ts'
+import {Failure} from '../core/failure.ts'
+import {redact} from '../core/secrets.ts'
+import {LEASE_MS} from '../core/status.ts'
+import type {TicketFilter} from '../core/ticket.ts'
+import type {Context} from './context.ts'
+import {isLive, mayBeAlive, signature} from './lease.ts'
+import {isHeard} from './trust.ts'
+
+/** The flags that choose tickets. */
+export interface BacklogChoice {
+  source?: Backlog['source']
+  label?: string[]
+  all?: boolean
+}
+
+export function filterOf(ctx: Context, {label = [], all = false}: BacklogChoice): TicketFilter {
+  const labels = label.flatMap((names) => names.split(',')).flatMap((name) => name.trim() || [])
+  return {labels: labels.length > 0 ? labels : ctx.settings.backlog.labels, all}
+}
+
+export const githubWorld = (ctx: Context): GitHubWorld => ({
+  github: ctx.github,
+  isLive: (comment) => isLive(ctx, comment),
+  isHeard: (comment, on) => isHeard(ctx, comment, on),
+})
+
+async function openMentu(ctx: Context, connection: MentuConnection): Promise<Backlog> {
+  const [{mentuBacklog}, {MentuClient}] = await Promise.all([
+    import('../backlog/mentu/backlog.ts'),
+    import('../backlog/mentu/client.ts'),
+  ])
+  return mentuBacklog({
+    client: new MentuClient(connection, ctx.signal),
+    runs: {
+      self: signature(ctx),
+      alive: (run, lastSeen) => Date.now() - Date.parse(lastSeen) < LEASE_MS && mayBeAlive(ctx, run),
+    },
+    force: ctx.force,
+    scrub: (text) => redact(ctx.scrub(text), [connection.token]),
+    wouldWrite: ctx.dryRun ? (description) => ctx.writes.push(description) : undefined,
+  })
+}
+
+/** Without `source`, the settings choose: by default Mentu where a connection is set up, else the repository's issues. */
+export async function openBacklog(ctx: Context, source?: Backlog['source']): Promise<Backlog> {
+  if (!source) await ctx.github.ready()
+  const chosen = source ?? ctx.settings.backlog.source
+  if (chosen === 'github') return githubBacklog(githubWorld(ctx))
+  // A workflow's checkout can be a stranger's branch.
+  const root = ctx.origin.kind === 'terminal' ? ctx.clone?.root : undefined
+  const connection = root ? await findMentu(ctx.env, root) : resolveMentu(ctx.env, undefined)
+  if (connection) return openMentu(ctx, connection)
+  if (chosen === 'auto') return githubBacklog(githubWorld(ctx))
+  throw new Failure('config', 'no Mentu workspace is set up', {
+    next: 'Run `ducks setup` in the clone, or set MENTU_API_URL, MENTU_API_TOKEN and MENTU_WORKSPACE_ID.',
+  })
+}
