@@ -9,6 +9,8 @@ export interface Session {
   model: string | undefined
   effort: Effort | undefined
   turns: number
+  /** How much the model can hold, where that is known. */
+  contextTokens: number | undefined
   /** Aborts on Ctrl-C and at the deadline, with the Failure to throw as its reason. */
   signal: AbortSignal
   /** What is wrong with an answer: schema and meaning. Empty when it is good. */
@@ -22,6 +24,9 @@ export interface Session {
   emit(event: ModelEvent): void
 }
 
+/** How many times a model may try for a good answer in one run. */
+export const ANSWER_TRIES = 3
+
 export type Ending =
   | {kind: 'answered'; answer: unknown}
   | {kind: 'out-of-turns'}
@@ -31,7 +36,8 @@ export type Ending =
 export interface ProviderWorld {
   env: NodeJS.ProcessEnv
   settings: ModelSettings
-  shell: Shell
+  /** Opened when first needed, since a run with no commands needs no confinement. */
+  shell: () => Promise<Shell>
 }
 
 /** Runs a session to its ending, giving the model a bounded number of tries at a good answer. */
