@@ -79,7 +79,7 @@ describe('the built-in agent', () => {
     assert.ok(requests.every(({inputBytes}) => inputBytes / 4 < 90_000))
     assert.ok(requests.at(-1).inputBytes < requests.at(-2).inputBytes)
     assert.match(requests.at(-1).heard, /word word/)
-    assert.equal(rig.events.filter(({kind}) => kind === 'notice').length, 2)
+    assert.equal(rig.events.filter(({kind}) => kind === 'notice').length, 3)
 
     rig.server.on({}, tooLong)
     await assert.rejects(rig.ask(), {category: 'infra'})

@@ -62,7 +62,7 @@ export async function collectReply(stream: AsyncIterable<LanguageModelV3StreamPa
       case 'reasoning-delta':
       case 'reasoning-end': {
         const type = part.type.startsWith('text') ? 'text' : 'reasoning'
-        const words = open.get(type + part.id) ?? {type, text: ''}
+        const words: Words = open.get(type + part.id) ?? {type, text: ''}
         if (!open.has(type + part.id)) content.push(words)
         open.set(type + part.id, words)
         if ('delta' in part) words.text += part.delta
