@@ -10,6 +10,9 @@ export type Next = Step | string
 
 export type StepStyle = {form: 'terminal'; repo?: string} | {form: 'comment'; on?: number}
 
+/** These act on the reader's own machine, or on the whole backlog, so no comment can give them. */
+export const TERMINAL_ONLY = ['setup', 'doctor', 'logs', 'run']
+
 const quote = (word: string) => (/^(?!--)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
 
 function flagWords(flags: Step['flags'] = {}): string[] {
@@ -20,8 +23,8 @@ function flagWords(flags: Step['flags'] = {}): string[] {
 
 /** The step as one line of plain text. */
 export function showStep({verb, target, flags}: Step, style: StepStyle): string {
-  if (style.form === 'comment') return ['/ducks', verb, ...flagWords(flags)].join(' ')
-  const repo = style.repo ? ['-R', style.repo] : []
+  if (style.form === 'comment' && !TERMINAL_ONLY.includes(verb)) return ['/ducks', verb, ...flagWords(flags)].join(' ')
+  const repo = style.form === 'terminal' && style.repo ? ['-R', style.repo] : []
   return ['ducks', verb, ...(target === undefined ? [] : [String(target)]), ...flagWords(flags), ...repo].join(' ')
 }
 

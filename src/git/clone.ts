@@ -58,3 +58,18 @@ export async function findClone(cwd: string): Promise<Clone | undefined> {
     pushRemote: [pushDefault, 'origin'].find((wanted) => remotes.some(({name}) => name === wanted)),
   }
 }
+
+/** Files as they are at a ref, each null if it is not there. Undefined if the clone lacks the ref. */
+export async function readFilesAt({commonDir: gitdir}: Clone, ref: string, files: string[]) {
+  const {Errors, readBlob, resolveRef} = await import('isomorphic-git')
+  const absent = (error: unknown) => {
+    if (error instanceof Errors.NotFoundError) return null
+    throw error
+  }
+  const oid = await resolveRef({fs, gitdir, ref}).catch(absent)
+  if (!oid) return undefined
+  const cache = {}
+  const read = (filepath: string) =>
+    readBlob({fs, gitdir, oid, filepath, cache}).then(({blob}) => new TextDecoder().decode(blob), absent)
+  return Promise.all(files.map(read))
+}

@@ -35,6 +35,8 @@ export interface Invocation {
   origin: Origin
   ui: Ui
   signal: AbortSignal
+  /** An earlier context's client for the same repository, so that nothing is read twice. */
+  github?: GitHub
 }
 
 function once<T>(make: () => T): () => T {
@@ -65,7 +67,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
   const repoConfig = clone && origin.kind === 'terminal' ? await readRepoConfig(clone.root) : undefined
   const server = serverFor(repo.host, env)
   const token = await tokenFor(repo.host, env)
-  const github = new GitHub(repo, {server, token, signal, notify: (text) => ui.progress(text)})
+  const github = invocation.github ?? new GitHub(repo, {server, token, signal, notify: (text) => ui.progress(text)})
 
   const dirs = userDirs(env)
   const dryRun = flags['dry-run'] ?? false
