@@ -23,6 +23,7 @@ export interface RemoteOptions {
   secrets: string[]
   dryRun: boolean
   signal: AbortSignal
+  onPush?: (description: string) => void
 }
 
 const RETRY_DELAYS_MS = [100, 500, 2000]
@@ -103,6 +104,13 @@ export class Remote {
     })
   }
 
+  async list(prefix: string, fork?: string | null): Promise<{name: string; oid: string}[]> {
+    const args = ['ls-remote', '--heads', '--', this.options.address(fork), `refs/heads/${prefix}*`]
+    const result = await this.persist(args, {signal: this.options.signal})
+    if (!result.ok) throw networkFailure('list the branches', result)
+    return [...result.stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, oid = '', name = '']) => ({name, oid}))
+  }
+
   /** Where two commits part. A shallow clone is deepened when that lies beyond its history. */
   async mergeBase(one: string, other: string): Promise<string> {
     if (one === other) return one
@@ -126,9 +134,13 @@ export class Remote {
 
   /** Never forces. It goes on after Ctrl-C, for a short while, because that is how work is kept. */
   async push(commit: string, to: RemoteBranch): Promise<void> {
-    const {dryRun, signal} = this.options
     const {hasLfsPointers} = await this.inspect(commit)
-    if (dryRun) return
+    if (!this.options.dryRun) await this.upload(commit, to, hasLfsPointers)
+    this.options.onPush?.(`push ${commit.slice(0, 7)} to ${to.branch}${to.fork ? ` in ${to.fork}` : ''}`)
+  }
+
+  private async upload(commit: string, to: RemoteBranch, hasLfsPointers: boolean): Promise<void> {
+    const {signal} = this.options
     const address = this.options.address(to.fork)
     const call = {timeoutMs: signal.aborted ? PUSH_AFTER_INTERRUPT_MS : undefined}
     if (hasLfsPointers && this.repository.config.has('filter.lfs.clean')) {

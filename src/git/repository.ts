@@ -102,6 +102,14 @@ export class Repository {
     return (await this.git.line(args)) || undefined
   }
 
+  /** The message, less its trailer, of ducks' newest commit for a branch after `base`. Merges do not count. */
+  async lastOwnedMessage(base: string, head: string, branch: string): Promise<string | undefined> {
+    const trailer = `\n${branchTrailer(branch)}`
+    const log = await this.git.run(['log', '-z', '--no-merges', '--format=%B', `${base}..${head}`, '--'])
+    const messages = splitNul(log).map((message) => message.trimEnd())
+    return messages.find((message) => message.endsWith(trailer))?.slice(0, -trailer.length)
+  }
+
   /** Signs where the user's git does, one commit at a time, since a key may ask for a passphrase or a touch. */
   commit({tree, parents, message, unsigned}: NewCommit): Promise<string> {
     const sign = this.signs && !unsigned

@@ -25,6 +25,8 @@ export interface WorkspaceOptions {
   signal: AbortSignal
   /** Used only where git has none. */
   identity: Identity
+  /** Hears of each push that was made, or that a dry run would make. */
+  onPush?: (description: string) => void
 }
 
 type Place = Pick<WorkspaceOptions, 'repo' | 'serverUrl' | 'clone' | 'cacheDir'>
@@ -114,6 +116,11 @@ export class Workspace {
   /** As `fetch`, but undefined if there is none. */
   find(source: Source): Promise<string | undefined> {
     return this.remote.find(source)
+  }
+
+  /** The server's branches whose names start so. */
+  listBranches(prefix: string, fork?: string | null): Promise<{name: string; oid: string}[]> {
+    return this.remote.list(prefix, fork)
   }
 
   /** Fails with `secret` if that would publish a credential, and with `held` if the branch has moved. */

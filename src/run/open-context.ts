@@ -118,6 +118,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
         dryRun,
         signal,
         identity,
+        onPush: (description) => writes.push(description),
       })
     }),
     usage: () => (model?.usage().turns ? model.usage() : undefined),

@@ -31,6 +31,8 @@ export interface CheckSettings {
   commands?: {name: string; run: string}[]
   gitHooks: boolean
   maxIterations: number
+  /** Whether a flag or a file gave `maxIterations`. */
+  iterationsChosen: boolean
   /** For one command. */
   timeoutMs: number
 }
@@ -81,6 +83,7 @@ function resolveChecks({checks = {}}: RepoValues, flags: SettingFlags): CheckSet
     commands: checks.commands?.length ? checks.commands.map(({name, run}) => ({name: name ?? run, run})) : undefined,
     gitHooks: checks.git_hooks ?? false,
     maxIterations: positive('--iterations', flags.iterations, {max: 10, whole: true}) ?? checks.max_iterations ?? 3,
+    iterationsChosen: (flags.iterations ?? checks.max_iterations) !== undefined,
     timeoutMs: Math.ceil((checks.timeout_minutes ?? 20) * 60_000),
   }
 }

@@ -26,7 +26,7 @@ export interface Merged {
 const listed = (files: string[]) =>
   files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
 
-async function refuseMarkers(work: Work, tree: string, sides: string[], conflicts: string[]): Promise<void> {
+async function leftMarkers(work: Work, tree: string, sides: string[], conflicts: string[]) {
   const marked: string[] = []
   for (const file of conflicts) {
     const [merged = '', ...texts] = await Promise.all(
@@ -34,7 +34,7 @@ async function refuseMarkers(work: Work, tree: string, sides: string[], conflict
     )
     if (hasConflictMarkers(merged, texts)) marked.push(file)
   }
-  if (marked.length > 0) throw new Failure('merge-conflict', `conflict markers remain in ${listed(marked)}`)
+  return marked.length > 0 ? new Failure('merge-conflict', `conflict markers remain in ${listed(marked)}`) : undefined
 }
 
 /** Takes up an earlier try at this very merge. */
@@ -59,9 +59,39 @@ function settle(work: Work, merging: Required<Merging>, sides: string[], conflic
   const inspect = async (tree: string, {finding}: Change) => {
     if (finding?.trim())
       throw new Failure('merge-conflict', 'the merge needs a decision by a person', {output: finding})
-    await refuseMarkers(work, tree, sides, conflicts)
+    return leftMarkers(work, tree, sides, conflicts)
   }
   return work.build({...role('resolver'), prompt, message: merging.message, inspect}, failed)
+}
+
+async function beginMerge(work: Work, name: string, base: string) {
+  const {worktree, head} = work
+  work.report(`merging ${name}`)
+  // Until the merge is whole, the files hold nothing that is worth a rescue.
+  worktree.unguard()
+  return worktree.merge(base).catch(async (error: unknown) => {
+    await worktree.checkout(head)
+    throw error
+  })
+}
+
+/**
+ * Merges a base that has moved into unfinished work, where git can do that alone. Nothing is checked or pushed.
+ * False if they conflict, or if the files hold kept work, and then nothing has changed.
+ */
+export async function catchUp(work: Work, source: Merging['base']): Promise<boolean> {
+  const {workspace, worktree, place, head} = work
+  const base = await workspace.fetch(source)
+  if (base === work.origin) return true
+  if (work.absorbed.length > 0) return false
+  const {conflicts} = await beginMerge(work, source.branch, base)
+  if (conflicts.length > 0) await worktree.checkout(head)
+  else {
+    await work.commit(await worktree.snapshot(), `Merge ${source.branch} into ${place.to.branch}`)
+    work.origin = base
+  }
+  work.guard()
+  return conflicts.length === 0
 }
 
 /**
@@ -76,13 +106,7 @@ export async function bringInBase(work: Work, merging: Merging): Promise<Merged 
   const {message = `Merge ${merging.base.branch} into ${place.to.branch}`} = merging
   const key = `merge-${place.key}`
   const sides = [head, base]
-  work.report(`merging ${merging.base.branch}`)
-  // Until the merge is whole, the files hold nothing that is worth a rescue.
-  worktree.unguard()
-  const {conflicts, binary} = await worktree.merge(base).catch(async (error: unknown) => {
-    await worktree.checkout(head)
-    throw error
-  })
+  const {conflicts, binary} = await beginMerge(work, merging.base.branch, base)
   if (binary.length > 0) {
     await worktree.checkout(head)
     throw new Failure('merge-conflict', `both sides changed ${listed(binary)}, which is not text; a person must choose`)

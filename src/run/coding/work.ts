@@ -24,13 +24,17 @@ export interface Place {
   onEvent?: (event: CodingEvent) => void
 }
 
-export interface Job<A> extends Omit<Assignment<A>, 'worktree' | 'signal' | 'onEvent'> {
+type Question<A> = Omit<Assignment<A>, 'worktree' | 'signal' | 'onEvent'>
+
+export interface Job<A> extends Question<A> {
   /** The commit message. */
   message: string | ((answer: A) => string)
   /** Whether this answer may come with no change. Otherwise that fails as `no-changes`. */
   mayChangeNothing?: (answer: A) => boolean
-  /** Runs on each attempt's files before the checks do. It throws to end the work. */
-  inspect?: (tree: string, answer: A) => Promise<void>
+  /** Runs on each attempt's files before the checks do. It throws to end the work, or returns a fault to mend. */
+  inspect?: (tree: string, answer: A) => Promise<Failure | void>
+  /** Replaces `checks.max_iterations`. */
+  attempts?: number
 }
 
 export interface Built<A> {
@@ -120,7 +124,11 @@ export class Work {
     )
   }
 
-  private async ask<A>(job: Job<A>, facts: (string | false | undefined)[]): Promise<A> {
+  private async ask<A>(
+    job: Question<A>,
+    access: 'read' | 'write',
+    facts: (string | false | undefined)[] = [],
+  ): Promise<A> {
     const {ctx, place, worktree} = this
     const model = await ctx.model()
     ctx.signal.throwIfAborted()
@@ -128,10 +136,15 @@ export class Work {
     return model.ask({
       ...job,
       prompt: paragraphs(job.prompt, steering(ctx.message), ...facts),
-      worktree: {dir: worktree.dir, access: 'write'},
+      worktree: {dir: worktree.dir, access},
       signal: ctx.signal,
       onEvent: place.onEvent,
     })
+  }
+
+  /** A model run that only looks. Whatever an unconfined agent writes all the same is undone. */
+  async consult<A>(question: Question<A>): Promise<A> {
+    return this.worktree.preserving(await this.worktree.snapshot(), () => this.ask(question, 'read'))
   }
 
   private async giveUp(failed: FailedCheck, attempts: number): Promise<Failure> {
@@ -152,15 +165,24 @@ export class Work {
         'An earlier run was cut short. Its uncommitted work is in the files: `git diff HEAD`.',
       this.objection && `That work was refused, and you must mend this first: ${this.objection}.`,
     ]
+    const {attempts = this.ctx.settings.checks.maxIterations} = job
     let earlier: string | undefined
     for (let attempt = 1; ; attempt++) {
-      const answer = await this.ask(job, [...facts, earlier, failed && (await this.feedback(failed))])
+      const answer = await this.ask(job, 'write', [...facts, earlier, failed && (await this.feedback(failed))])
       if (this.scaffolding) await worktree.removeFiles(this.scaffolding.files)
       const tree = await worktree.snapshot()
-      await job.inspect?.(tree, answer)
+      earlier = `Your next answer replaces this one, so let it cover the whole change.\n${tagged('your_last_answer', JSON.stringify(answer))}`
+      const fault = await job.inspect?.(tree, answer)
+      if (fault && attempt >= attempts) throw fault
+      if (fault) {
+        earlier += `\n\nThe work is not finished: ${fault.message}.`
+        continue
+      }
       if (tree === baseTree && !worktree.merging) {
-        if (job.mayChangeNothing?.(answer)) return {answer, changed: false, evidence: {passed: []}}
-        throw new Failure('no-changes', 'the model finished without changing any file', {output: wordsOf(answer)})
+        if (!job.mayChangeNothing?.(answer))
+          throw new Failure('no-changes', 'the model finished without changing any file', {output: wordsOf(answer)})
+        if (this.scaffolding) await worktree.checkout(this.head)
+        return {answer, changed: false, evidence: {passed: []}}
       }
       const verdict = await this.checks.run(worktree, tree, baseTree)
       if (verdict.ok) {
@@ -169,8 +191,7 @@ export class Work {
         return {answer, changed: true, evidence: verdict.evidence}
       }
       failed = verdict.failed
-      if (attempt >= this.ctx.settings.checks.maxIterations) throw await this.giveUp(failed, attempt)
-      earlier = `Your next answer replaces this one, so let it cover the whole change.\n${tagged('your_last_answer', JSON.stringify(answer))}`
+      if (attempt >= attempts) throw await this.giveUp(failed, attempt)
     }
   }
 
