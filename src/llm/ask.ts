@@ -35,10 +35,10 @@ async function openSession<A>(assignment: Assignment<A>, asker: Asker, signal: A
     signal,
     faults,
     checkBudget: () => account.check(),
-    remainingDollars: () => account.remaining(),
-    spend(spent) {
-      const usage = {...spent, dollars: spent.dollars ?? tariff.price(spent)}
-      account.add(usage, model ?? `provider ${entry.name}`)
+    spend({model: billed = model, ...spent}) {
+      const prices = billed === model ? tariff : tariffOf(billed, entry, settings)
+      const usage = {...spent, dollars: spent.dollars ?? prices.price(spent)}
+      account.add(usage, billed ?? `provider ${entry.name}`)
       used = addUsage(used, usage)
       emit({kind: 'usage', usage: used})
     },

@@ -1,3 +1,4 @@
+import {findProgram} from '../system/find-program.ts'
 import type {ModelSettings} from './model.ts'
 import type {Provider} from './provider.ts'
 
@@ -23,10 +24,18 @@ export interface ProviderEntry {
   load(): Promise<Provider>
 }
 
+const CLAUDE = /^(claude-|opus$|sonnet$|haiku$)/
+const GPT = /^(gpt-|o\d)/
+
 const keyed = (...keys: string[]): Pick<ProviderEntry, 'keys' | 'evidence' | 'setup'> => ({
   keys,
   evidence: ({env}) => keys.find((key) => env[key]?.trim()),
   setup: `set ${keys[0]}`,
+})
+
+const installed = (program: string, product: string): Pick<ProviderEntry, 'evidence' | 'setup'> => ({
+  evidence: ({env}) => findProgram(program, env) && `${program} on PATH`,
+  setup: `install ${product} so that ${program} is on PATH, and log in to it`,
 })
 
 /**
@@ -34,6 +43,12 @@ const keyed = (...keys: string[]): Pick<ProviderEntry, 'keys' | 'evidence' | 'se
  * OpenAI-compatible, so that no vendor's key goes to an address that it was not meant for.
  */
 export const PROVIDERS: ProviderEntry[] = [
+  {
+    name: 'command',
+    evidence: ({settings}) => (settings.agentCommand ? 'DUCKS_AGENT_COMMAND' : undefined),
+    setup: 'set DUCKS_AGENT_COMMAND to the command line of your agent',
+    load: async () => (await import('./providers/command.ts')).provider,
+  },
   {
     name: 'openai-compatible',
     keys: ['DUCKS_API_KEY'],
@@ -46,7 +61,7 @@ export const PROVIDERS: ProviderEntry[] = [
     ...keyed('ANTHROPIC_API_KEY'),
     defaultModel: 'claude-sonnet-5-5',
     aliases: {opus: 'claude-opus-5-5', sonnet: 'claude-sonnet-5-5', haiku: 'claude-haiku-5-5'},
-    family: /^(claude-|opus$|sonnet$|haiku$)/,
+    family: CLAUDE,
     seller: 'anthropic',
     load: async () => (await import('./providers/anthropic.ts')).provider,
   },
@@ -54,7 +69,7 @@ export const PROVIDERS: ProviderEntry[] = [
     name: 'openai',
     ...keyed('OPENAI_API_KEY'),
     defaultModel: 'gpt-6.1-sol',
-    family: /^(gpt-|o\d)/,
+    family: GPT,
     seller: 'openai',
     load: async () => (await import('./providers/openai.ts')).provider,
   },
@@ -65,6 +80,20 @@ export const PROVIDERS: ProviderEntry[] = [
     family: /^gemini-/,
     seller: 'google',
     load: async () => (await import('./providers/google.ts')).provider,
+  },
+  {
+    name: 'claude-code',
+    ...installed('claude', 'Claude Code'),
+    family: CLAUDE,
+    seller: 'anthropic',
+    load: async () => (await import('./providers/claude-code.ts')).provider,
+  },
+  {
+    name: 'codex',
+    ...installed('codex', 'Codex'),
+    family: GPT,
+    seller: 'openai',
+    load: async () => (await import('./providers/codex.ts')).provider,
   },
 ]
 

@@ -17,10 +17,8 @@ export interface Session {
   faults(answer: unknown): Promise<string[]>
   /** Throws when the command's money is spent. Call it before each request. */
   checkBudget(): void
-  /** The command's dollars that are left. */
-  remainingDollars(): number
-  /** Adds to the account. Without `dollars`, the tokens are priced from the model's name. */
-  spend(usage: Omit<Usage, 'dollars'> & {cacheWriteTokens?: number; dollars?: number}): void
+  /** Adds to the account. Without `dollars`, the tokens are priced by `model`, which a program may have chosen itself. */
+  spend(usage: Omit<Usage, 'dollars'> & {cacheWriteTokens?: number; dollars?: number; model?: string}): void
   emit(event: ModelEvent): void
 }
 

@@ -1,8 +1,7 @@
 import {spawnSync} from 'node:child_process'
 import {createHash} from 'node:crypto'
-import {existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync} from 'node:fs'
-import {tmpdir} from 'node:os'
-import {join, resolve} from 'node:path'
+import {existsSync, mkdirSync, realpathSync} from 'node:fs'
+import {resolve} from 'node:path'
 import {Failure} from '../core/failure.ts'
 import {bubblewrap, DEVICES, ISOLATION} from './confinement/bubblewrap.ts'
 import {machineRules, packageEnvironment} from './confinement/machine.ts'
@@ -13,8 +12,9 @@ import type {Argv, Policy, Sandbox} from './confinement/sandbox.ts'
 import {profile, SANDBOX_EXEC, seatbelt} from './confinement/seatbelt.ts'
 import {allowedEnvironment, homeOf} from './environment.ts'
 import {findProgram} from './find-program.ts'
-import {atExit, runProcess} from './run-process.ts'
+import {runProcess} from './run-process.ts'
 import type {Grants, Shell, ShellCommand} from './shell.ts'
+import {temporaryFolder} from './temporary.ts'
 
 export interface ShellOptions {
   env: NodeJS.ProcessEnv
@@ -184,18 +184,9 @@ class Cell {
   private readonly scratch: Policy['scratch'] = (key, fill) => {
     const known = this.scratchFolders.get(key)
     if (known) return known
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'ducks-')))
-    atExit(() => discard(folder))
+    const folder = temporaryFolder()
     fill?.(folder)
     this.scratchFolders.set(key, folder)
     return folder
-  }
-}
-
-function discard(folder: string): void {
-  try {
-    rmSync(folder, {recursive: true, force: true})
-  } catch {
-    // A command left something read-only there. The system clears its temporary folder in time.
   }
 }

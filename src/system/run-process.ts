@@ -26,7 +26,9 @@ export async function runProcess(command: ShellCommand['command'], options: Proc
   child.stderr.setEncoding('utf8').on('data', output.add)
   if (onStdoutLine) createInterface({input: child.stdout, crlfDelay: Infinity}).on('line', onStdoutLine)
   // A command may exit without reading its input.
-  child.stdin.on('error', () => {}).end(options.input)
+  child.stdin.on('error', () => {})
+  if (typeof options.input === 'object') options.input.pipe(child.stdin)
+  else child.stdin.end(options.input)
 
   let timedOut = false
   const end = () => endTree(child)

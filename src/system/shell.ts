@@ -1,3 +1,5 @@
+import type {Readable} from 'node:stream'
+
 /** What the user file allows a repository's commands beyond the default confinement. */
 export interface Grants {
   network: boolean
@@ -17,7 +19,7 @@ export interface ShellCommand {
   grants?: Partial<Grants>
   /** Set on top of the allow-listed environment. */
   env?: Record<string, string>
-  input?: string
+  input?: string | Readable
   timeoutMs?: number
   signal: AbortSignal
   onStdoutLine?: (line: string) => void

@@ -10,8 +10,9 @@ const repeated = (step) => () => [step, repeated(step)]
 /**
  * Declares the suite for one provider.
  * `rig` is given to `openRig`. `deadlineMs` must be long enough for the provider to start.
+ * A provider that is not `metered` cannot know its tokens, and must say so.
  */
-export function providerContract(provider, {rig: defaults = {}, deadlineMs = 200} = {}) {
+export function providerContract(provider, {rig: defaults = {}, deadlineMs = 200, metered = true} = {}) {
   describe(`provider contract: ${provider}`, () => {
     const open = useRigs({provider, files: {'a.txt': 'first line\n'}, ...defaults})
 
@@ -21,8 +22,9 @@ export function providerContract(provider, {rig: defaults = {}, deadlineMs = 200
       assert.deepEqual(await rig.ask(), DONE)
       assert.equal(rig.file('b.txt'), 'hello\n')
       assert.match(rig.outputs()[0], /first line/)
-      const {turns, inputTokens, cachedTokens, outputTokens} = rig.model.usage()
-      assert.ok(turns >= 3 && outputTokens > 0 && cachedTokens > 0 && inputTokens > cachedTokens)
+      const {turns, inputTokens, cachedTokens, outputTokens, dollars} = rig.model.usage()
+      if (!metered) assert.equal(dollars, null)
+      else assert.ok(turns >= 3 && outputTokens > 0 && cachedTokens > 0 && inputTokens > cachedTokens)
     })
 
     it('runs out of turns, and leaves its work', async () => {

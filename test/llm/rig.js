@@ -28,7 +28,7 @@ export async function openRig({provider = 'anthropic', files = {}, settings = {}
   }
 
   const server = await startModel()
-  const env = {PATH: process.env.PATH, HOME: home, ...(provider === 'command' ? {} : server.env(provider)), ...extra}
+  const env = {PATH: process.env.PATH, HOME: home, ...server.env(provider), ...extra}
   const git = (...words) => execFileSync('git', words, {cwd: dir, env, stdio: 'pipe'})
   git('init', '--quiet')
 
@@ -37,7 +37,14 @@ export async function openRig({provider = 'anthropic', files = {}, settings = {}
   let shell
   const options = {
     env,
-    settings: {...SETTINGS, provider, model: env.DUCKS_MODEL, baseUrl: env.DUCKS_BASE_URL, ...settings},
+    settings: {
+      ...SETTINGS,
+      provider,
+      model: env.DUCKS_MODEL,
+      baseUrl: env.DUCKS_BASE_URL,
+      agentCommand: env.DUCKS_AGENT_COMMAND,
+      ...settings,
+    },
     shell: async () =>
       (shell ??= openShell({
         env,

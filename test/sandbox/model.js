@@ -3,6 +3,7 @@ import {createHash} from 'node:crypto'
 import {once} from 'node:events'
 import {createServer, STATUS_CODES} from 'node:http'
 import {buffer} from 'node:stream/consumers'
+import {fileURLToPath} from 'node:url'
 import {anthropic} from './model/anthropic.js'
 import {gemini} from './model/gemini.js'
 import {chat, responses} from './model/openai.js'
@@ -13,6 +14,7 @@ import {demand, halves, pairedTurns} from './model/wire.js'
 export * from './model/steps.js'
 
 const PROTOCOLS = [anthropic, responses, chat, gemini]
+const AGENT = fileURLToPath(new URL('model/agent.mjs', import.meta.url))
 const KEY = 'scripted-model-key'
 const ROLE = /^ducks role: ([a-z]+)$/m
 
@@ -23,6 +25,8 @@ const ENVIRONMENTS = {
   'openai-compatible': (url) => ({DUCKS_BASE_URL: `${url}/v1`, DUCKS_API_KEY: KEY, DUCKS_MODEL: 'scripted'}),
   'claude-code': (url) => ({DUCKS_BASE_URL: url, ANTHROPIC_API_KEY: KEY}),
   codex: (url) => ({DUCKS_BASE_URL: `${url}/v1`, CODEX_API_KEY: KEY}),
+  // The user file must name AGENT_KEY in `agent.env`.
+  command: (url) => ({DUCKS_AGENT_COMMAND: `node "${AGENT}" ${url}`, AGENT_KEY: KEY}),
 }
 
 const tokens = (bytes) => Math.ceil(bytes / 4)

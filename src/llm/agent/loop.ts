@@ -1,41 +1,40 @@
-import type {LanguageModelV3FunctionTool} from '@ai-sdk/provider'
-import {Failure} from '../../core/failure.ts'
 import type {Schema} from '../../core/schema.ts'
 import {ANSWER_TRIES, type Ending, type ProviderWorld, type Session} from '../provider.ts'
 import {briefing, turnsWarning} from './briefing.ts'
-import {Conversation, type Result} from './conversation.ts'
-import type {Endpoint} from './endpoint.ts'
-import {type Call, parseObject, type Reply} from './reply.ts'
-import {requestReply} from './request.ts'
+import type {Result} from './conversation.ts'
+import {type Call, parseObject} from './reply.ts'
 import {declaration} from './tool.ts'
 import {Toolbox} from './toolbox.ts'
+
+/** What a model is told before the work: its instructions and its tools. */
+export interface Brief {
+  system: string
+  tools: {name: string; description: string; inputSchema: Record<string, unknown>}[]
+}
+
+/** One reply of the model. */
+export interface Turn {
+  text: string
+  calls: Call[]
+  /** The output limit stopped it. */
+  cutShort?: boolean
+}
+
+/** The model's side of a run: an API, or a program that reaches one. It accounts for what it spends. */
+export interface Counterpart {
+  say(text: string): void
+  report(results: Result[]): void
+  next(): Promise<Turn>
+  close?(): Promise<void>
+}
 
 const ANSWER = 'answer'
 const CALL_ANSWER = 'If the work is not done, go on with it. If it is, call the answer tool: text is not an answer.'
 
-function declare(name: string, schema: Schema<unknown>, endpoint: Endpoint): LanguageModelV3FunctionTool {
+function declare({name, schema}: {name: string; schema: Schema<unknown>}): Brief['tools'][number] {
   const {description, inputSchema} = declaration(schema)
   const lead = name === ANSWER ? 'Give your final answer, which ends the run. ' : ''
-  return {
-    type: 'function',
-    name,
-    description: lead + description,
-    inputSchema,
-    ...(endpoint.strictByDefault && {strict: false}),
-  }
-}
-
-function record(session: Session, {usage: {inputTokens, outputTokens}, text, finish}: Reply): void {
-  session.spend({
-    turns: 1,
-    inputTokens: inputTokens.total ?? 0,
-    cachedTokens: inputTokens.cacheRead ?? 0,
-    cacheWriteTokens: inputTokens.cacheWrite,
-    outputTokens: outputTokens.total ?? 0,
-  })
-  if (text) session.emit({kind: 'text', text})
-  if (finish === 'content-filter')
-    throw new Failure('infra', 'the model declined to go on', {output: text || undefined})
+  return {name, description: lead + description, inputSchema}
 }
 
 async function judge(session: Session, answer: unknown): Promise<Ending> {
@@ -45,8 +44,8 @@ async function judge(session: Session, answer: unknown): Promise<Ending> {
 }
 
 /** A reply with no calls is an answer if it is nothing but JSON, or if the role's answer is only a summary. */
-async function judgeText(session: Session, {text, finish}: Reply): Promise<Ending> {
-  if (!text || finish === 'length') return {kind: 'no-answer'}
+async function judgeText(session: Session, {text, cutShort}: Turn): Promise<Ending> {
+  if (!text || cutShort) return {kind: 'no-answer'}
   const answer = parseObject(text.replace(/^```(json)?|```$/g, '')) ?? session.assignment.fromText?.(text)
   if (answer !== undefined) return judge(session, answer)
   return /\{\s*"/.test(text)
@@ -68,35 +67,41 @@ const objection = (ending: Ending | undefined) =>
     ? `The answer was not accepted:\n${ending.faults.map((fault) => `- ${fault}\n`).join('')}Put that right, and call the answer tool with the whole answer.`
     : CALL_ANSWER
 
-/** The built-in agent: ask, run what the model calls, and repeat until it answers. */
-export async function runAgent(session: Session, world: ProviderWorld, endpoint: Endpoint): Promise<Ending> {
-  const {assignment, contextTokens} = session
-  const toolbox = await Toolbox.open(session, world)
-  const tools = [...toolbox.tools, {name: ANSWER, schema: assignment.schema}].map(({name, schema}) =>
-    declare(name, schema, endpoint),
-  )
-  const conversation = new Conversation(endpoint, {system: briefing(session, toolbox.place), contextTokens}, () =>
-    session.emit({kind: 'notice', text: 'dropped old tool output to keep the conversation short'}),
-  )
-  conversation.say(assignment.prompt)
-
+async function takeTurns(session: Session, toolbox: Toolbox, model: Counterpart): Promise<Ending> {
+  model.say(session.assignment.prompt)
   let tries = 0
-  for (let left = session.turns - 1; left >= 0; left -= 1) {
-    const reply = await requestReply(session, endpoint, {conversation, tools})
-    record(session, reply)
-    conversation.hear(reply)
-
+  for (let left = session.turns - 1; ; left -= 1) {
+    const reply = await model.next()
     const answers = reply.calls.filter(({name}) => name === ANSWER)
     const results = await toolbox.runAll(reply.calls.filter(({name}) => name !== ANSWER))
     const ending = await (reply.calls.length > 0 ? judgeCalls(session, answers, results) : judgeText(session, reply))
     if (ending && (ending.kind === 'answered' || (tries += 1) === ANSWER_TRIES)) return ending
 
+    // A program makes its next request as soon as it is spoken to.
+    if (left <= 0) return {kind: 'out-of-turns'}
+    session.checkBudget()
+
     const resultOf = (call: Call) =>
       results.find((result) => result.call === call) ?? {call, output: objection(ending), failed: true}
     const report = reply.calls.map(resultOf)
     const last = report.at(-1)
-    if (last) conversation.report(report.with(-1, {...last, output: last.output + turnsWarning(left)}))
-    else conversation.say(objection(ending))
+    if (last) model.report(report.with(-1, {...last, output: last.output + turnsWarning(left)}))
+    else model.say(objection(ending))
   }
-  return {kind: 'out-of-turns'}
+}
+
+/** Ask, run what the model calls, and repeat until it answers. */
+export async function converse(
+  session: Session,
+  world: ProviderWorld,
+  open: (brief: Brief) => Counterpart | Promise<Counterpart>,
+): Promise<Ending> {
+  const toolbox = await Toolbox.open(session, world)
+  const tools = [...toolbox.tools, {name: ANSWER, schema: session.assignment.schema}].map(declare)
+  const model = await open({system: briefing(session, toolbox.place), tools})
+  try {
+    return await takeTurns(session, toolbox, model)
+  } finally {
+    await model.close?.()
+  }
 }

@@ -1,15 +1,13 @@
-import {setTimeout as delay} from 'node:timers/promises'
 import {AISDKError, APICallError, type LanguageModelV3FunctionTool} from '@ai-sdk/provider'
 import {Failure} from '../../core/failure.ts'
 import type {Session} from '../provider.ts'
+import {backOffMs, RETRIES, waitOut} from './back-off.ts'
 import type {Conversation} from './conversation.ts'
 import type {Endpoint} from './endpoint.ts'
 import {collectReply, type Reply} from './reply.ts'
 
-const RETRIES = 7
 /** An address that takes no connection is more often wrong than busy. */
 const RETRIES_UNREACHABLE = 2
-const FIRST_WAIT_MS = 500
 const LONGEST_WAIT_MS = 5 * 60_000
 
 /** Providers give these no status or code of their own, so only their wording tells. */
@@ -85,11 +83,10 @@ export async function requestReply(
       signal.throwIfAborted()
       const {message, retries, overflow, ...asked} = diagnose(error, endpoint)
       if (overflow && conversation.overflowed()) continue
-      const waitMs = asked.waitMs ?? FIRST_WAIT_MS * 2 ** failures * (0.75 + Math.random() / 2)
+      const waitMs = asked.waitMs ?? backOffMs(failures)
       if (overflow || failures >= retries || waitMs > LONGEST_WAIT_MS)
         throw new Failure('infra', message, {cause: error})
-      session.emit({kind: 'notice', text: `${message}; trying again in ${Math.ceil(waitMs / 1000)} s`})
-      await delay(waitMs, undefined, {signal})
+      await waitOut(message, waitMs, session)
     }
   }
 }

@@ -1,6 +1,6 @@
 import {createAnthropic} from '@ai-sdk/anthropic'
 import {accessTo} from '../agent/endpoint.ts'
-import {runAgent} from '../agent/loop.ts'
+import {runAgent} from '../agent/api.ts'
 import type {Effort} from '../model.ts'
 import type {Provider} from '../provider.ts'
 

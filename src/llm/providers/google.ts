@@ -1,6 +1,6 @@
 import {createGoogleGenerativeAI} from '@ai-sdk/google'
 import {accessTo} from '../agent/endpoint.ts'
-import {runAgent} from '../agent/loop.ts'
+import {runAgent} from '../agent/api.ts'
 import type {Provider} from '../provider.ts'
 
 /** Gemini 2 takes a budget of thinking tokens, and later models a level. Only values that all of them accept are used. */

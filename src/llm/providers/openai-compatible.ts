@@ -1,6 +1,6 @@
 import {createOpenAICompatible} from '@ai-sdk/openai-compatible'
 import {accessTo} from '../agent/endpoint.ts'
-import {runAgent} from '../agent/loop.ts'
+import {runAgent} from '../agent/api.ts'
 import type {Provider} from '../provider.ts'
 
 const EFFORTS = {off: 'none', low: 'low', medium: 'medium', high: 'high', max: 'high'}

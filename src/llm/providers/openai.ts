@@ -1,7 +1,7 @@
 import {createHash} from 'node:crypto'
 import {createOpenAI} from '@ai-sdk/openai'
 import {accessTo} from '../agent/endpoint.ts'
-import {runAgent} from '../agent/loop.ts'
+import {runAgent} from '../agent/api.ts'
 import type {Effort} from '../model.ts'
 import type {Provider} from '../provider.ts'
 

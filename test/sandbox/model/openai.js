@@ -31,7 +31,8 @@ function readItem(item, body) {
 
 function readResponses(body) {
   const input = typeof body.input === 'string' ? [{role: 'user', content: body.input}] : body.input
-  const tools = body.tools ?? []
+  const declared = [...(body.tools ?? []), ...input.flatMap((item) => item.tools ?? [])]
+  const tools = declared.flatMap((tool) => tool.tools?.map((inner) => ({...inner, namespace: tool.name})) ?? tool)
   for (const {strict, parameters, schema} of [...tools, body.text?.format ?? {}])
     if (strict) demandStrict(parameters ?? schema)
   return {
@@ -39,32 +40,33 @@ function readResponses(body) {
     stream: body.stream,
     system: `${body.instructions ?? ''}\n${systemText(input)}`,
     tools: tools.map(({name, type}) => name ?? type),
-    custom: tools.filter(({type}) => type === 'custom').map(({name}) => name),
+    offered: tools,
     turns: input.filter((item) => !isSystem(item)).map((item) => readItem(item, body)),
-    blocks: cachedBlocks([...tools, body.instructions, ...input]),
+    blocks: cachedBlocks([...(body.tools ?? []), body.instructions, ...input]),
   }
 }
 
-function outputItem({name, input, text}, custom) {
+function outputItem({name, input, text}, offered) {
   const status = 'completed'
   if (!name) {
     const content = [{type: 'output_text', text, annotations: []}]
     return {type: 'message', id: newId('msg_'), status, role: 'assistant', content}
   }
-  const call = {call_id: newId('call_'), status, name}
-  return custom.includes(name)
+  const {type, namespace} = offered.find((tool) => tool.name === name) ?? {}
+  const call = {call_id: newId('call_'), status, name, namespace}
+  return type === 'custom'
     ? {type: 'custom_tool_call', id: newId('ctc_'), ...call, input}
     : {type: 'function_call', id: newId('fc_'), ...call, arguments: JSON.stringify(input)}
 }
 
-const response = ({model, parts, usage, custom, truncated}) => ({
+const response = ({model, parts, usage, offered, truncated}) => ({
   id: newId('resp_'),
   object: 'response',
   created_at: now(),
   model,
   status: truncated ? 'incomplete' : 'completed',
   incomplete_details: truncated ? {reason: 'max_output_tokens'} : null,
-  output: parts.map((part) => outputItem(part, custom)),
+  output: parts.map((part) => outputItem(part, offered)),
   usage: {
     input_tokens: usage.input,
     input_tokens_details: {cached_tokens: usage.cached},

@@ -59,6 +59,8 @@ const SPELLINGS = {
 /** A part of a reply as `{text}` or `{name, input}`, for an agent that offered these tools. */
 export function spell(part, offered) {
   if (!part.action) return part
+  const served = `mcp__ducks__${part.action}`
+  if (offered.includes(served)) return {name: served, input: part.input}
   const foreign = Object.entries(SPELLINGS[part.action]).find(([name]) => offered.includes(name))
   if (foreign && !offered.includes(part.action)) return {name: foreign[0], input: foreign[1](part.input)}
   if (part.action === 'answer' && !offered.includes('answer')) return {text: JSON.stringify(part.input)}
