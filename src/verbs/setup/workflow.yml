@@ -30,9 +30,11 @@ jobs:
       github.event_name == 'workflow_dispatch' ||
       (github.event.comment.user.type == 'User' &&
         (startsWith(github.event.comment.body, '/') || startsWith(github.event.comment.body, ' /'))) ||
-      (github.event.pull_request.head.repo.full_name == github.repository &&
-        (github.event.action == 'ready_for_review' ||
-          (github.event.pull_request.merged && contains(github.event.pull_request.head.ref, '-issue-'))))
+      (github.event.action == 'ready_for_review' &&
+        github.event.pull_request.head.repo.full_name == github.repository &&
+        (startsWith(github.head_ref, 'feature/') || startsWith(github.head_ref, 'fix/'))) ||
+      (github.event.pull_request.merged &&
+        (startsWith(github.base_ref, 'feature/') || startsWith(github.base_ref, 'fix/')))
     runs-on: ubuntu-latest
     permissions:
       actions: write # start and follow workers, read the logs of failed checks

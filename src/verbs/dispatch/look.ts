@@ -1,0 +1,66 @@
+import type {Comment, Threaded} from '../../core/entities.ts'
+import type {Request} from '../../core/event.ts'
+import {hasLabel} from '../../core/labels.ts'
+import {mergedPull, type Pipeline, pipelineIssueOf} from '../../core/pipeline.ts'
+import {isRunning} from '../../core/status.ts'
+import {readOwnReactions} from '../../github/actions.ts'
+import {readItem} from '../../github/items.ts'
+import {readPipeline} from '../../github/pipeline.ts'
+import type {Context} from '../../run/context.ts'
+import {isLive} from '../../run/lease.ts'
+import {isRerun} from './job.ts'
+
+/** How things stand with a request. */
+export interface Sight {
+  thread: Threaded
+  /** What other runs have posted there for this very event. */
+  earlier: Comment[]
+  /** Why there is nothing to do, if there is not. */
+  moot?: string
+}
+
+const ANSWERED = 'this event has been answered already'
+
+/** ducks closes a task as it merges it, so an open task shows that a person merged. */
+function mootMerge(pipeline: Pipeline, pull: number): string | undefined {
+  const {issue, tasks} = pipeline
+  const task = tasks.find((each) => mergedPull(pipeline, each)?.number === pull)
+  if (!task) return `#${pull} is not the pull request of one of #${issue.number}'s tasks`
+  if (issue.state !== 'open') return `#${issue.number} is closed`
+  const counted = task.issue.state !== 'open' || hasLabel(task.issue, 'Work:done')
+  return counted ? `the merge of #${pull} has been taken up already` : undefined
+}
+
+function mootReady(pull: Threaded): string | undefined {
+  if (pull.kind !== 'pull' || pipelineIssueOf(pull) === undefined) return `#${pull.number} is not a pipeline's`
+  return pull.state !== 'open' || pull.draft ? `#${pull.number} is no longer ready` : undefined
+}
+
+async function readSubject({github, env}: Context, request: Request): Promise<Omit<Sight, 'earlier'>> {
+  if (request.kind === 'merged') {
+    const pipeline = await readPipeline(github, request.on)
+    return {thread: pipeline.issue, moot: mootMerge(pipeline, request.pull)}
+  }
+  const [thread, reactions] = await Promise.all([
+    readItem(github, request.on),
+    request.kind === 'comment' ? readOwnReactions(github, request.comment.id) : ([] as string[]),
+  ])
+  if (request.kind === 'ready') return {thread, moot: mootReady(thread)}
+  if (!reactions) return {thread, moot: 'the comment has been deleted'}
+  // Reactions outlast `revert` and `clean`, which delete statuses. 👀 alone may be another workflow's.
+  const ended = reactions.includes('THUMBS_UP') || (reactions.includes('CONFUSED') && !isRerun(env))
+  return {thread, moot: ended && reactions.includes('EYES') ? ANSWERED : undefined}
+}
+
+/** A second delivery does nothing, while a re-run tries again what did not finish. `before` is this run's first look. */
+export async function look(ctx: Context, request: Request, before?: Sight & {run: string}): Promise<Sight> {
+  const {thread, moot} = await readSubject(ctx, request)
+  const earlier = thread.comments.filter(
+    ({stamp}) => stamp?.fields.event === request.key && stamp.fields.run !== before?.run,
+  )
+  const answers = (comment: Comment) => {
+    if (before) return !before.earlier.some(({id}) => id === comment.id)
+    return !isRerun(ctx.env) && (!isRunning(comment) || isLive(ctx, comment))
+  }
+  return {thread, earlier, moot: moot ?? (earlier.some(answers) ? ANSWERED : undefined)}
+}
