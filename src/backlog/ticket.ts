@@ -1,5 +1,6 @@
 import type {Author} from '../core/entities.ts'
 import {type Category, Failure} from '../core/failure.ts'
+import type {Next} from '../core/step.ts'
 import type {Ticket, TicketFilter, TicketId, Tier} from '../core/ticket.ts'
 
 export interface TicketComment {
@@ -42,19 +43,29 @@ export interface Claim {
   release(reason: string): Promise<void>
 }
 
+/** Something that goes no further until a person acts. */
+export interface Waiting {
+  id: TicketId
+  title: string
+  reason: string
+  next: Next
+}
+
 export interface Activity {
   /** The workspace or repository. */
   name: string
+  /** Issues on GitHub, and commitments in Mentu. */
   counts: {open: number; claimed: number; inReview: number; closed: number}
+  /** The tickets that nobody has taken. */
+  free: number
   /** When each fix was offered, within the span asked for. */
   submitted: string[]
   failed: number
+  waiting: Waiting[]
 }
 
 export interface ActivityQuery {
   filter: TicketFilter
-  /** What `list` gave for that filter. */
-  open: Ticket[]
   submittedSince: Date
   /** No earlier than `submittedSince`. */
   failedSince: Date

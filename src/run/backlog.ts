@@ -58,3 +58,11 @@ export async function openBacklog(ctx: Context, source?: Backlog['source']): Pro
     next: 'Run `ducks setup` in the clone, or set MENTU_API_URL, MENTU_API_TOKEN and MENTU_WORKSPACE_ID.',
   })
 }
+
+/** Says what was looked for, since an empty backlog is more often a wrong label. */
+export function noTickets({source}: Backlog, {labels, all}: TicketFilter): string {
+  const [noun, by] = source === 'github' ? ['issue', 'label or type'] : ['memory', 'kind']
+  if (all) return `There is no open ${noun}.`
+  const wanted = labels.length > 0 ? `the ${by} ${labels.join(' or ')}` : `a bug ${by}`
+  return `No open ${noun} has ${wanted}. --label and --all choose others.`
+}

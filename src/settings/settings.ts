@@ -43,6 +43,8 @@ export interface BacklogSettings {
   labels: string[]
   /** What the project is, in its maintainers' words. */
   project?: string
+  /** Fixes at once. */
+  concurrency: number
 }
 
 export interface Settings {
@@ -132,7 +134,12 @@ export function resolveSettings(sources: SettingSources): Settings {
     triggers: Object.fromEntries(Object.entries(values.triggers ?? {}).map(([verb, names]) => [verb, names.map(bare)])),
     confine: resolveConfine(sources),
     grants: resolveGrants(sources),
-    backlog: {source: backlog?.source ?? 'auto', labels: backlog?.labels ?? [], project: backlog?.project},
+    backlog: {
+      source: backlog?.source ?? 'auto',
+      labels: backlog?.labels ?? [],
+      project: backlog?.project,
+      concurrency: orchestrator?.mode === 'sequential' ? 1 : (orchestrator?.concurrency ?? 8),
+    },
     security: defaultBranchConfig?.values.security ?? {},
   }
 }

@@ -79,7 +79,11 @@ describe('a Mentu backlog', () => {
       assert.deepEqual(await states(), ['offered'])
       await assert.rejects(attempt(id, pass), /waiting for review/)
 
-      const {counts, submitted, failed} = await open().activity({submittedSince: new Date(0), failedSince: new Date(0)})
+      const {counts, submitted, failed} = await open().activity({
+        filter: BUGS,
+        submittedSince: new Date(0),
+        failedSince: new Date(0),
+      })
       assert.deepEqual(counts, {open: 0, claimed: 0, inReview: 1, closed: 0})
       assert.deepEqual([submitted.length, failed], [1, 1])
     })

@@ -8,8 +8,26 @@ import {fullName} from '../../core/target.ts'
 import type {Ticket, TicketFilter, Work} from '../../core/ticket.ts'
 import type {GitHub} from '../../github/client.ts'
 import {readIssue} from '../../github/items.ts'
-import {type Activity, type ActivityQuery, type Backlog, type Claim, type FullTicket, isVerdict} from '../ticket.ts'
-import {countClosed, namesOf, readCommentsSince, readOpenIssues, readOpenPulls, readPullsSince} from './read.ts'
+import {
+  type Activity,
+  type ActivityQuery,
+  type Backlog,
+  type Claim,
+  type FullTicket,
+  isVerdict,
+  type Waiting,
+} from '../ticket.ts'
+import {
+  countClosed,
+  namesOf,
+  type OpenIssue,
+  readActiveIssues,
+  readCommentsSince,
+  readOpenIssues,
+  readOpenPulls,
+  readPullsSince,
+} from './read.ts'
+import {waitingAmong} from './waiting.ts'
 
 export interface GitHubWorld {
   github: GitHub
@@ -65,15 +83,25 @@ function pullsByIssue(pulls: Pull[]): Map<number, {number: number; own: boolean}
   )
 }
 
-async function list(world: GitHubWorld, filter: TicketFilter): Promise<Ticket[]> {
-  await world.github.ready()
-  const [issues, pulls] = await Promise.all([readOpenIssues(world.github, filter), readOpenPulls(world.github)])
+function toTickets(world: GitHubWorld, issues: OpenIssue[], pulls: Pull[]): Ticket[] {
   const closing = pullsByIssue(pulls)
   return issues.map((issue) => {
     const [linked] = issue.linkedPulls
     const pull = closing.get(issue.number) ?? (linked ? {number: linked, own: false} : undefined)
     return toTicket(issue, workOf(world, issue, pull))
   })
+}
+
+async function list(world: GitHubWorld, filter: TicketFilter): Promise<Ticket[]> {
+  await world.github.ready()
+  const [issues, pulls] = await Promise.all([readOpenIssues(world.github, filter), readOpenPulls(world.github)])
+  return toTickets(world, issues, pulls)
+}
+
+/** The pipelines that wait for a person, whichever source the tickets have. */
+export async function waitingPipelines({github, isLive}: GitHubWorld, since: Date): Promise<Waiting[]> {
+  const [issues, pulls] = await Promise.all([readActiveIssues(github, STAGE_LABELS, since), readOpenPulls(github)])
+  return waitingAmong(issues, pulls, isLive)
 }
 
 /** An issue that has already been read, as a ticket. Its pictures and files stay where they are, as links in its text. */
@@ -89,12 +117,18 @@ export function issueTicket(world: GitHubWorld, issue: Threaded<Issue>): FullTic
   return {...toTicket(issue, workOf(world, issue)), attachments: [], comments}
 }
 
-async function activity(github: GitHub, {filter, open, submittedSince, failedSince}: ActivityQuery): Promise<Activity> {
-  const [closed, pulls, comments] = await Promise.all([
+async function activity(world: GitHubWorld, {filter, submittedSince, failedSince}: ActivityQuery): Promise<Activity> {
+  const {github} = world
+  await github.ready()
+  const [issues, active, openPulls, closed, pulls, comments] = await Promise.all([
+    readOpenIssues(github, filter),
+    readActiveIssues(github, STAGE_LABELS, submittedSince),
+    readOpenPulls(github),
     countClosed(github, filter),
     readPullsSince(github, submittedSince),
     readCommentsSince(github, failedSince),
   ])
+  const open = toTickets(world, issues, openPulls)
   const among = (...states: Work['state'][]) => open.filter(({work}) => states.includes(work.state)).length
   const reports = comments.filter(
     ({on, comment: {stamp}}) => stamp?.kind === 'failure' && stamp.fields.issue === String(on),
@@ -104,6 +138,8 @@ async function activity(github: GitHub, {filter, open, submittedSince, failedSin
     counts: {open: among('free', 'failed'), claimed: among('claimed'), inReview: among('offered'), closed},
     submitted: pulls.filter((pull) => pipelineIssueOf(pull) && !pull.draft).map(({createdAt}) => createdAt),
     failed: reports.length,
+    free: among('free'),
+    waiting: waitingAmong([...issues, ...active], openPulls, world.isLive),
   }
 }
 
@@ -117,6 +153,6 @@ export function githubBacklog(world: GitHubWorld): Backlog {
     list: (filter) => list(world, filter),
     fetch: async (id) => issueTicket(world, await readIssue(world.github, Number(id))),
     claim: async () => LEASED,
-    activity: (query) => activity(world.github, query),
+    activity: (query) => activity(world, query),
   }
 }

@@ -17,6 +17,10 @@ interface RawOpenIssue extends RawIssue {
   linked: {nodes: {number: number; state: string}[]} | null
 }
 
+interface Count {
+  totalCount: number
+}
+
 /** The arguments of `issues` that pick a filter's issues by label, and by each type. */
 async function narrowings(github: GitHub, filter: TicketFilter): Promise<{label?: string; types: string[]}> {
   const {issueTypes} = await github.ready()
@@ -26,11 +30,13 @@ async function narrowings(github: GitHub, filter: TicketFilter): Promise<{label?
   return {label: labels.length > 0 ? `labels: ${lit(labels)}` : undefined, types}
 }
 
+const changedSince = (since: Date) => `filterBy: {since: ${lit(since.toISOString())}}`
+
 const issuesIn = (state: 'OPEN' | 'CLOSED', ...narrowed: string[]) => [`states: [${state}]`, ...narrowed].join(', ')
 
 async function countIssues(github: GitHub, args: string[]): Promise<number[]> {
   const fields = args.map((one, index) => `c${index}: issues(${one}) { totalCount }`)
-  const reply = await github.read<Record<string, {totalCount: number}>>(`id ${fields.join(' ')}`)
+  const reply = await github.read<Record<string, Count>>(`id ${fields.join(' ')}`)
   return args.map((_, index) => reply[`c${index}`]?.totalCount ?? 0)
 }
 
@@ -49,33 +55,58 @@ async function readAll<N>(github: GitHub, list: List): Promise<N[]> {
   return github.drain(list, (await github.read<{list: Connection<N>}>(`list: ${page(list)}`)).list)
 }
 
-/** The lists that hold the filter's issues. Where labels and types overlap much, reading every issue is shorter. */
-async function listsFor(github: GitHub, filter: TicketFilter): Promise<string[]> {
-  const every = issuesIn('OPEN')
-  const {label, types} = await narrowings(github, filter)
-  const narrow = filter.all ? [every] : [...(label ? [label] : []), ...types].map((one) => issuesIn('OPEN', one))
-  const [total = 0, ...counts] = await countIssues(github, [every, ...narrow])
-  if (counts.some((count) => count > MAX_TICKETS)) throw tooManyTickets()
-  return sum(counts) > total ? [every] : narrow.filter((_, index) => counts[index])
+function openIssueList(github: GitHub, ...narrowed: string[]): List {
+  const nodes = `${issueFields(github)} recent: comments(last: 5) { nodes { ${COMMENT_FIELDS} } }
+    linked: closedByPullRequestsReferences(first: 3) { nodes { number state } }`
+  return {field: 'issues', args: issuesIn('OPEN', ...narrowed), nodes}
+}
+
+/** Where labels and types overlap much, reading every issue is shorter than reading each list to its end. */
+async function readUnion(github: GitHub, lists: List[]): Promise<RawOpenIssue[]> {
+  const starts = await Promise.all(
+    lists.map(async (list) => ({
+      list,
+      ...(await github.read<{first: Connection<RawOpenIssue>; own: Count; every: Count}>(
+        `first: ${page(list)} own: issues(${list.args}) { totalCount }
+         every: issues(${issuesIn('OPEN')}) { totalCount }`,
+      )),
+    })),
+  )
+  if (starts.some(({own}) => own.totalCount > MAX_TICKETS)) throw tooManyTickets()
+  const unread = sum(starts.map(({first, own}) => own.totalCount - first.nodes.length))
+  if (starts.some(({every}) => unread > every.totalCount)) return readAll(github, openIssueList(github))
+  return (await Promise.all(starts.map(({list, first}) => github.drain(list, first)))).flat()
+}
+
+/** Each once, oldest first. */
+async function toOpenIssues(github: GitHub, raws: RawOpenIssue[]): Promise<OpenIssue[]> {
+  const issues: OpenIssue[] = []
+  for (const raw of new Map(raws.map((one) => [one.number, one])).values()) {
+    const linkedPulls = raw.linked?.nodes.flatMap(({number, state}) => (state === 'OPEN' ? number : [])) ?? []
+    issues.push({...toIssue(raw), comments: await toComments(github, raw.recent.nodes), linkedPulls})
+  }
+  return issues.sort((a, b) => a.number - b.number)
 }
 
 export const namesOf = ({labels, type}: Issue): string[] => [...labels.map(({name}) => name), ...(type ? [type] : [])]
 
-/** Oldest first. */
 export async function readOpenIssues(github: GitHub, filter: TicketFilter): Promise<OpenIssue[]> {
-  const lists = await listsFor(github, filter)
-  const nodes = `${issueFields(github)} recent: comments(last: 5) { nodes { ${COMMENT_FIELDS} } }
-    linked: closedByPullRequestsReferences(first: 3) { nodes { number state } }`
-  const raws = await Promise.all(lists.map((args) => readAll<RawOpenIssue>(github, {field: 'issues', args, nodes})))
-  const issues: OpenIssue[] = []
-  for (const raw of new Map(raws.flat().map((one) => [one.number, one])).values()) {
-    const issue = toIssue(raw)
-    if (!filter.all && !namesOf(issue).some((name) => selects(filter, name))) continue
-    const linkedPulls = raw.linked?.nodes.flatMap(({number, state}) => (state === 'OPEN' ? number : [])) ?? []
-    issues.push({...issue, comments: await toComments(github, raw.recent.nodes), linkedPulls})
-  }
+  const {label, types} = filter.all ? {label: undefined, types: []} : await narrowings(github, filter)
+  const lists = filter.all
+    ? [openIssueList(github)]
+    : [...(label ? [label] : []), ...types].map((one) => openIssueList(github, one))
+  const read = await toOpenIssues(github, await readUnion(github, lists))
+  const issues = read.filter((issue) => filter.all || namesOf(issue).some((name) => selects(filter, name)))
   if (issues.length > MAX_TICKETS) throw tooManyTickets()
-  return issues.sort((a, b) => a.number - b.number)
+  return issues
+}
+
+/** The open issues that have one of the labels, or have changed since a time. */
+export async function readActiveIssues(github: GitHub, labels: string[], since: Date): Promise<OpenIssue[]> {
+  const {label} = await narrowings(github, {labels, all: false})
+  const narrowed = [changedSince(since), ...(label ? [label] : [])]
+  const raws = await Promise.all(narrowed.map((one) => readAll<RawOpenIssue>(github, openIssueList(github, one))))
+  return toOpenIssues(github, raws.flat())
 }
 
 export async function readOpenPulls(github: GitHub): Promise<Pull[]> {
@@ -100,7 +131,7 @@ export async function readPullsSince(github: GitHub, since: Date): Promise<Pull[
 export async function readCommentsSince(github: GitHub, since: Date): Promise<{on: number; comment: Comment}[]> {
   const issues = await readAll<{number: number; comments: {nodes: RawComment[]}}>(github, {
     field: 'issues',
-    args: `filterBy: {since: ${lit(since.toISOString())}}`,
+    args: changedSince(since),
     nodes: `number comments(last: 100) { nodes { ${COMMENT_FIELDS} } }`,
   })
   const threads = issues.map(async ({number, comments}) => {

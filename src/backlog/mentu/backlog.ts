@@ -11,7 +11,7 @@ import {
   tooManyTickets,
   type Work,
 } from '../../core/ticket.ts'
-import type {Activity, ActivityQuery, Attachment, Backlog, FullTicket} from '../ticket.ts'
+import type {Activity, ActivityQuery, Attachment, Backlog, FullTicket, Waiting} from '../ticket.ts'
 import {claimMemory, EVIDENCE_KINDS, type MentuWorld} from './claim.ts'
 import {type Commitment, hasCode, type Memory, type MentuClient} from './client.ts'
 import {FAILED_NOTE, leading, workOf} from './commitments.ts'
@@ -130,10 +130,19 @@ async function eventsFromHistory(client: MentuClient): Promise<Submission[]> {
   )
 }
 
-async function activity(client: MentuClient, {submittedSince, failedSince}: ActivityQuery): Promise<Activity> {
-  const [{workspace, commitments}, submissions] = await Promise.all([
+function waitingOf({id, title, work}: Ticket): Waiting[] {
+  if (work.state === 'failed') return [{id, title, reason: 'fix failed', next: {verb: 'fix', target: id}}]
+  return work.state === 'offered'
+    ? [{id, title, reason: 'its fix is ready for review', next: 'review it in Mentu'}]
+    : []
+}
+
+async function activity(world: MentuWorld, {filter, submittedSince, failedSince}: ActivityQuery): Promise<Activity> {
+  const {client} = world
+  const [{workspace, commitments}, submissions, tickets] = await Promise.all([
     client.status(),
     client.ledger('submit', submittedSince),
+    list(world, filter),
   ])
   const events =
     submissions?.map(({ts, payload}) => {
@@ -144,6 +153,8 @@ async function activity(client: MentuClient, {submittedSince, failedSince}: Acti
   return {
     name: oneLine(workspace),
     counts: {open: open + reopened, claimed, inReview, closed},
+    free: tickets.filter(({work}) => work.state === 'free').length,
+    waiting: tickets.flatMap(waitingOf),
     submitted: events.flatMap(({kind, at}) => (kind === 'submitted' && new Date(at) > submittedSince ? at : [])),
     failed: events.filter(({kind, at}) => kind === 'failed' && new Date(at) > failedSince).length,
   }
@@ -156,6 +167,6 @@ export function mentuBacklog(world: MentuWorld): Backlog {
     list: (filter) => list(world, filter),
     fetch: (id) => fetchMemory(world, String(id).toLowerCase()),
     claim: (ticket, tier) => claimMemory(world, ticket, tier),
-    activity: (query) => activity(world.client, query),
+    activity: (query) => activity(world, query),
   }
 }

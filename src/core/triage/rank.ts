@@ -67,14 +67,17 @@ function estimateOf({ticket, guess: guessed}: Case, judgement?: Judgement): Esti
   return {severity: statedSeverity(ticket) ?? severity, clarity, tier}
 }
 
+const bestFirst = (cases: Case[], worth: (one: Case) => number) =>
+  cases
+    .map((one) => ({one, worth: worth(one)}))
+    .sort((a, b) => b.worth - a.worth)
+    .map(({one}) => one)
+
 /** Of several reports of one bug, the one being worked on stays, else the best that can be taken, else the oldest. */
 function collapse(cases: Case[]): void {
   const standing = (one: Case) =>
     (one.ticket.work.state === 'free' ? (one.hold ? 0 : 100) : 200) + scoreOf(estimateOf(one))
-  const ordered = cases
-    .map((one) => ({one, standing: standing(one)}))
-    .sort((a, b) => b.standing - a.standing)
-    .map(({one}) => one)
+  const ordered = bestFirst(cases, standing)
   const likenesses = findDuplicates(ordered.map(({report}) => report))
   for (const [position, one] of ordered.entries()) {
     const {copyOf, alike = []} = likenesses[position] ?? {}
@@ -96,8 +99,13 @@ export function screen(tickets: Ticket[], domains: string[], holds = new Map<Tic
   return cases
 }
 
-/** The cases that are worth a model's time. */
-export const toJudge = (cases: Case[]): Case[] => cases.filter((one) => isSound(one) && !one.hold)
+/** The cases that are worth a model's time, the most promising first. */
+export function toJudge(cases: Case[]): Case[] {
+  return bestFirst(
+    cases.filter((one) => isSound(one) && !one.hold),
+    (one) => scoreOf(estimateOf(one)),
+  )
+}
 
 type Judgements = ReadonlyMap<TicketId, Judgement>
 

@@ -1,0 +1,46 @@
+import {Failure} from '../../core/failure.ts'
+import type {Outcome} from '../../core/outcome.ts'
+import {rank, screen, toJudge} from '../../core/triage/rank.ts'
+import {type BacklogChoice, filterOf, noTickets, openBacklog} from '../../run/backlog.ts'
+import type {Context} from '../../run/context.ts'
+import {authorize} from '../../run/gate.ts'
+import type {Judge} from './judge.ts'
+import {showTriage} from './show.ts'
+
+export interface TriageOptions extends BacklogChoice {
+  noModel?: boolean
+  /** How many of the ranked tickets to list. */
+  limit?: number
+}
+
+export const openJudge = async (ctx: Context): Promise<Judge> => (await import('./judge.ts')).Judge.open(ctx)
+
+/** Whether a model is set up. If not, it says why, since ranking goes on without one. */
+export async function hasModel(ctx: Context): Promise<boolean> {
+  try {
+    await ctx.model()
+    return true
+  } catch (error) {
+    if (!(error instanceof Failure && error.category === 'config')) throw error
+    ctx.ui.warn(`ranking without a model: ${error.message}`)
+    return false
+  }
+}
+
+export async function triage(ctx: Context, options: TriageOptions): Promise<Outcome> {
+  await authorize(ctx, 'triage', {readOnly: true})
+  const backlog = await openBacklog(ctx, options.source)
+  const filter = filterOf(ctx, options)
+  const cases = screen(await backlog.list(filter), backlog.domains)
+  const open = toJudge(cases)
+  const judge = open.length > 0 && !options.noModel && (await hasModel(ctx)) ? await openJudge(ctx) : undefined
+  const {judgements, failure} = (await judge?.judge(open)) ?? {}
+  const ranked = rank(cases, judgements)
+  const error = failure && {category: failure.category, message: failure.message}
+  const data = {source: backlog.source, ...ranked, actionable: ranked.actionable.slice(0, options.limit), error}
+  if (cases.length === 0) return {status: 'nothing', summary: noTickets(backlog, filter), data}
+  const [best] = ranked.actionable
+  const shown = showTriage(ranked, {limit: options.limit, failure})
+  if (failure) return {status: 'failed', ...shown, data, next: 'Run it again. What was judged is not paid for twice.'}
+  return {status: 'done', ...shown, data, next: best && {verb: 'fix', target: best.id}}
+}
