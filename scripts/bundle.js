@@ -18,6 +18,8 @@ await build({
   platform: 'node',
   target: 'node20',
   loader: {'.md': 'text', '.yml': 'text'},
+  // Its main file loads the rest in a way that a bundler cannot follow.
+  alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
   // oclif asks for the compiler only to run unbuilt sources.
   external: ['typescript'],
   banner: {

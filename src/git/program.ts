@@ -1,5 +1,6 @@
 import {execFile} from 'node:child_process'
 import {Failure} from '../core/failure.ts'
+import {trustedProgram} from '../system/find-program.ts'
 
 export type Config = [key: string, value: string][]
 
@@ -84,7 +85,7 @@ export class Git {
   attempt(args: string[], {input, signal, timeoutMs}: GitCall = {}): Promise<GitResult> {
     const options = {cwd: this.cwd, env: this.env, signal, timeout: timeoutMs, maxBuffer: 500e6, windowsHide: true}
     return new Promise((resolve, reject) => {
-      const child = execFile('git', args, options, (error, stdout, stderr) => {
+      const child = execFile(trustedProgram('git', this.env), args, options, (error, stdout, stderr) => {
         if (signal?.aborted) reject(signal.reason as Error)
         else if (error?.code === 'ENOENT')
           reject(new Failure('config', 'git was not found', {next: 'install git 2.31 or later, and put it on PATH'}))

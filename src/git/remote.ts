@@ -111,6 +111,13 @@ export class Remote {
     return [...result.stdout.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)].map(([, oid = '', name = '']) => ({name, oid}))
   }
 
+  /** Fails unless the server would take a push. It sends nothing. */
+  async rehearsePush(commit: string, {branch, fork}: RemoteBranch): Promise<void> {
+    const args = [...PUSH, '--dry-run', '--', this.options.address(fork), `${commit}:refs/heads/${branch}`]
+    const result = await this.persist(args, {signal: this.options.signal})
+    if (!result.ok) throw networkFailure('push', result)
+  }
+
   /** Where two commits part. A shallow clone is deepened when that lies beyond its history. */
   async mergeBase(one: string, other: string): Promise<string> {
     if (one === other) return one

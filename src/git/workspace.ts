@@ -128,6 +128,11 @@ export class Workspace {
     return this.remote.push(commit, to)
   }
 
+  /** Fails unless a new branch could be pushed. It sends nothing. */
+  rehearsePush(commit: string): Promise<void> {
+    return this.remote.rehearsePush(commit, {branch: `ducks-${commit}`, fork: this.pushFork})
+  }
+
   /** Why a push of this commit would be refused here, if it would. */
   objection(commit: string): Promise<string | undefined> {
     return this.remote.inspect(commit).then(

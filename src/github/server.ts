@@ -1,5 +1,6 @@
 import {Failure} from '../core/failure.ts'
 import {hostName, parseRemote, parseRepo, type RepoName} from '../core/target.ts'
+import {trustedProgram} from '../system/find-program.ts'
 
 type Env = NodeJS.ProcessEnv
 
@@ -70,9 +71,14 @@ async function storedLogin(host: string, env: Env): Promise<string | undefined> 
   // gh would answer with these for any host.
   const own = {...env, GH_TOKEN: '', GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: ''}
   return new Promise((resolve) => {
-    execFile('gh', ['auth', 'token', `--hostname=${host}`], {env: own, timeout: 15_000}, (error, stdout) => {
-      resolve(error ? undefined : stdout.trim() || undefined)
-    })
+    execFile(
+      trustedProgram('gh', env),
+      ['auth', 'token', `--hostname=${host}`],
+      {env: own, timeout: 15_000},
+      (error, stdout) => {
+        resolve(error ? undefined : stdout.trim() || undefined)
+      },
+    )
   })
 }
 

@@ -3,7 +3,7 @@ import type {Shell} from '../system/shell.ts'
 import {Account} from './account.ts'
 import type {Surroundings} from './catalog.ts'
 import {choicesFor, chooseProvider} from './choose.ts'
-import type {Model, Role} from './model.ts'
+import type {Model, Role, Usage} from './model.ts'
 
 export interface ModelOptions extends Surroundings {
   shell: () => Promise<Shell>
@@ -15,7 +15,7 @@ export interface ModelOptions extends Surroundings {
 export type FoundModel =
   {ready: true; provider: string; model: string | null; evidence: string} | {ready: false; problem: Failure}
 
-export type ModelTest = {ok: true; milliseconds: number} | {ok: false; problem: Failure}
+export type ModelTest = {ok: true; usage: Usage} | {ok: false; problem: Failure}
 
 /** The model of one command. It makes no request, and loads no provider until it is first asked. */
 export async function openModel(options: ModelOptions): Promise<Model> {
@@ -50,14 +50,13 @@ export async function testModel(
   options: Surroundings & Pick<ModelOptions, 'shell'>,
   signal: AbortSignal,
 ): Promise<ModelTest> {
-  const started = performance.now()
   const settings = {...options.settings, roles: {}, timeoutMs: Math.min(options.settings.timeoutMs, 60_000)}
   try {
     const model = await openModel({...options, settings, prompts: async () => ({}), notify: () => {}})
     const {schema} = await import('../generated/ping.ts')
     const instructions = 'This is a test of the connection.'
     await model.ask({role: 'triage', instructions, prompt: 'Answer with "ok" set to true.', schema, turns: 3, signal})
-    return {ok: true, milliseconds: Math.round(performance.now() - started)}
+    return {ok: true, usage: model.usage()}
   } catch (error) {
     signal.throwIfAborted()
     return {ok: false, problem: Failure.from(error)}

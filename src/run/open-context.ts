@@ -44,7 +44,7 @@ function once<T>(make: () => T): () => T {
   return () => (made ??= make())
 }
 
-function defaultBranchConfig({repo}: GitHub): RepoConfig {
+export function defaultBranchConfig({repo}: GitHub): RepoConfig {
   const where = `on ${repo.defaultBranch}`
   const text = (blob: ConfigBlob | null) => {
     if (blob && (blob.isTruncated || blob.text === null))

@@ -39,7 +39,9 @@ export async function modelFor(ctx: Context): Promise<Model> {
   }
 }
 
-async function mayConfine({env, ui}: Context): Promise<boolean> {
+type Machine = Pick<Context, 'env' | 'dirs' | 'settings' | 'clone' | 'ui'>
+
+async function mayConfine({env, ui}: Machine): Promise<boolean> {
   const able = await canConfine(env)
   if (able.ok) return true
   const problem = `this machine cannot confine the model's commands and the checks: ${able.reason}`
@@ -47,11 +49,11 @@ async function mayConfine({env, ui}: Context): Promise<boolean> {
   if (ui.interactive && (await ui.confirm('Run them unconfined, with access to your files and the network?')))
     return false
   throw new Failure('config', problem, {
-    next: `${able.remedy} To run unconfined, add --no-sandbox or set DUCKS_SANDBOX=off.`,
+    next: `${able.remedy}; or, to run unconfined, add --no-sandbox or set DUCKS_SANDBOX=off`,
   })
 }
 
-export async function shellFor(ctx: Context): Promise<Shell> {
+export async function shellFor(ctx: Machine): Promise<Shell> {
   const {env, dirs, settings, clone} = ctx
   const confine = settings.confine && (await mayConfine(ctx))
   const hidden = [dirs.config, dirs.state, ...(clone ? [`${clone.root}/.mentu.json`, `${clone.root}/.env`] : [])]

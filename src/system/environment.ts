@@ -47,7 +47,10 @@ export function allowedEnvironment(
     if (value === undefined || GITHUB_TOKEN.test(name)) continue
     const upper = name.toUpperCase()
     const usual = ALLOWED.has(upper) || (grants.network && PROXY_VARIABLES.includes(upper))
-    if (grants.env.includes(name) || (usual && !hasLoginInUrl(value))) kept[name] = value
+    const granted = grants.env.some((one) =>
+      process.platform === 'win32' ? one.toUpperCase() === upper : one === name,
+    )
+    if (granted || (usual && !hasLoginInUrl(value))) kept[name] = value
   }
   return kept
 }

@@ -9,7 +9,10 @@ export function variable(env: NodeJS.ProcessEnv, name: string): string | undefin
 
 /** The folders of PATH. Relative ones are left out: they would find programs in a stranger's checkout. */
 export function pathFolders(env: NodeJS.ProcessEnv): string[] {
-  return (variable(env, 'PATH') ?? '').split(delimiter).filter((folder) => isAbsolute(folder))
+  return (variable(env, 'PATH') ?? '')
+    .split(delimiter)
+    .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
+    .filter((folder) => isAbsolute(folder))
 }
 
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
@@ -18,6 +21,10 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv): string | unde
     .flatMap((folder) => endings.map((ending) => join(folder, name + ending)))
     .find(isProgram)
 }
+
+/** For `execFile`, which on Windows would first look in the working folder: a checkout could bring its own. */
+export const trustedProgram = (name: string, env: NodeJS.ProcessEnv) =>
+  (process.platform === 'win32' && findProgram(name, env)) || name
 
 function isProgram(path: string): boolean {
   try {

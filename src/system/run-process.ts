@@ -1,7 +1,8 @@
-import {type ChildProcess, spawn, spawnSync} from 'node:child_process'
+import {type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync} from 'node:child_process'
 import {once} from 'node:events'
 import {join} from 'node:path'
 import {createInterface} from 'node:readline'
+import crossSpawn from 'cross-spawn'
 import type {ShellCommand, ShellResult} from './shell.ts'
 
 const OUTPUT_LIMIT = 1_000_000
@@ -71,7 +72,8 @@ export function atExit(task: () => void): () => void {
 function start(command: ShellCommand['command'], {dir, env}: ProcessOptions) {
   const options = {cwd: dir, env, detached: process.platform !== 'win32', windowsHide: true}
   if (typeof command === 'string') return spawn(command, {...options, shell: true})
-  return spawn(command[0], command.slice(1), options)
+  // On Windows npm installs a program as a batch file, which Node alone will not start.
+  return crossSpawn(command[0], command.slice(1), options) as ChildProcessWithoutNullStreams
 }
 
 function endTree({pid, exitCode, signalCode}: ChildProcess): void {
