@@ -7,8 +7,7 @@ import {VerbCommand} from './command.ts'
 
 /** A new flag stays out of comments until it is listed. None here picks a repository, a provider or confinement. */
 const SAFE_FLAGS = new Set([
-  ...['model', 'effort', 'turns', 'budget', 'timeout', 'iterations', STEERING_FLAG, 'trust'],
-  ...['mode', 'concurrency', 'runner', 'review', 'loop', 'from', 'force', 'dry-run'],
+'model', 'effort', 'turns', 'budget', 'timeout', 'iterations', STEERING_FLAG, 'trust','mode', 'concurrency', 'runner', 'review', 'loop', 'from', 'force', 'dry-run'
 ])
 
 const AMOUNTS = new Set(['budget', 'timeout'])
@@ -33,7 +32,7 @@ function flagWords({flags}: Call): string[] {
 }
 
 async function bind(command: typeof VerbCommand, call: Call, on: number): Promise<BoundCommand | Attempt> {
-  const {args = {}, flags = {}, strict} = command
+  const [args, flags, strict] = [{...command.args}, {...command.flags}, command.strict]
   const argv = Object.keys(args).length > 0 ? [String(call.flags.issue ?? on)] : []
   // The comment is the confirmation.
   const implied = [...argv, ...('yes' in flags ? ['--yes'] : [])]

@@ -11,8 +11,7 @@ import type {Context} from '../../run/context.ts'
 import {isLive} from '../../run/lease.ts'
 
 const BUSY_LABELS = [
-  ...['Design:draft', 'Tactics:crafting', 'Work:orchestrating', 'Work:coding'],
-  ...['Review:reviewing', 'Resolve:resolving'],
+'Design:draft', 'Tactics:crafting', 'Work:orchestrating', 'Work:coding','Review:reviewing', 'Resolve:resolving'
 ]
 
 /** One attempt of a workflow run, as `RUN.ATTEMPT`. */

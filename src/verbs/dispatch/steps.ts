@@ -22,7 +22,7 @@ export interface Errand {
   sight: Sight
   voice: Voice
   /** Binds the review of a pull request. */
-  review(pull: number): Promise<BoundCommand[]>
+  review: (pull: number) => Promise<BoundCommand[]>
 }
 
 /** The gate. `defer` is open to people without write access, but not every option of it is. */
