@@ -48,7 +48,7 @@ export interface Sieve {
 
 type Draft = Omit<Item, 'id' | 'answer'>
 
-const markOf = (...parts: string[]) => digest(parts.join('\n')).slice(0, 10)
+export const markOf = (...parts: string[]) => digest(parts.join('\n')).slice(0, 10)
 export const joinMarks = (marks: string[]): string => marks.join('.')
 export const splitMarks = (text: string | undefined): string[] => (text ? text.split('.') : [])
 
@@ -91,6 +91,10 @@ function checkDraft(check: FailedCheck, {pull}: Feedback): Draft {
   return {source: 'check', url, author: 'CI', where: name, createdAt: pull.createdAt, messages, marks, check}
 }
 
+/** What was said on the issue before the pull request existed is no feedback on it. */
+const sincePull = ({feature, pull}: Feedback) =>
+  (feature?.comments ?? []).filter(({createdAt}) => Date.parse(createdAt) >= Date.parse(pull.createdAt))
+
 /** Every unresolved piece of feedback that may go into a prompt, answered or not. */
 export function gather(feedback: Feedback, sieve: Sieve): Gathered {
   const untrusted: Gathered['untrusted'] = []
@@ -115,7 +119,7 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
       feedback.reviews.filter(({state}) => state !== 'dismissed'),
     ),
     ...each('comment', feedback.pull.comments),
-    ...each('issue comment', feedback.feature?.comments ?? []),
+    ...each('issue comment', sincePull(feedback)),
     ...feedback.checks.map((check) => checkDraft(check, feedback)),
   ]
   const answers = answersIn(feedback)

@@ -129,13 +129,18 @@ export function replyText({class: how, text, commit, cites, issue}: Decision): s
 /** What tells a deferral's issue from every other. */
 export const deferralKey = ({item}: Decision): string => item.marks.at(-1) ?? ''
 
-export function deferralEffect(pull: Pull, decision: Decision): Effect {
+export function deferralEffect(pull: Pull, decision: Decision, mayLabel: boolean): Effect {
   const body = paragraphs(
     fit(defuse(decision.text), TEXT_LIMIT),
     `Deferred from #${pull.number}: ${linkTo(decision.item)}.`,
     marker('deferred', {pr: pull.number, mark: deferralKey(decision)}),
   )
-  return {kind: 'createIssue', title: oneLine(defuse(decision.title ?? '')), body, labels: ['follow-up']}
+  return {
+    kind: 'createIssue',
+    title: oneLine(defuse(decision.title ?? '')),
+    body,
+    labels: mayLabel ? ['follow-up'] : [],
+  }
 }
 
 function answerOf(decision: Decision): Answer {

@@ -34,11 +34,15 @@ export interface PullCommit {
 /** Everything that has been said about a pull request. */
 export interface Feedback {
   pull: Threaded<Pull>
+  /** Where the base branch is now, unless it is gone. */
+  baseOid: string | undefined
   /** The issue that the pull request implements. */
   feature: Threaded<Issue> | undefined
   reviews: Review[]
   threads: Thread[]
   checks: FailedCheck[]
+  /** The token may not read the checks, so `checks` says nothing. */
+  checksHidden: boolean
   /** The newest hundred, oldest first. */
   commits: PullCommit[]
   /** The account has a draft review here, which would swallow a reply or be submitted with a review. */
