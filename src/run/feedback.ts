@@ -1,4 +1,3 @@
-import PQueue from 'p-queue'
 import type {Issue, Threaded} from '../core/entities.ts'
 import {type Gathered, gather, type Item} from '../core/feedback/items.ts'
 import {tellingPart} from '../core/feedback/log.ts'
@@ -100,28 +99,4 @@ export async function showSubject(ctx: Context, {pull, feature}: Feedback): Prom
     showPull({...pull, body: readTaskText(body)}),
     feature && tagged('issue', `${feature.title}\n\n${readTaskText(request ?? '')}`, {number: feature.number}),
   )
-}
-
-/** Asks about several parts side by side. The first failure stops the rest, and is thrown once they have ended. */
-export async function forEachPart<P, A>(
-  ctx: Context,
-  parts: P[],
-  ask: (part: P, signal: AbortSignal, index: number) => Promise<A>,
-): Promise<A[]> {
-  const failed = new AbortController()
-  const signal = AbortSignal.any([ctx.signal, failed.signal])
-  const queue = new PQueue({concurrency: ctx.settings.orchestrator.concurrency})
-  const answers: A[] = []
-  await queue.addAll(
-    parts.map((part, index) => async () => {
-      try {
-        signal.throwIfAborted()
-        answers[index] = await ask(part, signal, index)
-      } catch (error) {
-        failed.abort(error)
-      }
-    }),
-  )
-  failed.signal.throwIfAborted()
-  return answers
 }

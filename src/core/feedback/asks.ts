@@ -1,6 +1,8 @@
-import {findMarker, marker} from '../markers.ts'
-import {defuse, oneLine} from '../prose.ts'
-import {coverageFaults, type Item, joinMarks, splitMarks} from './items.ts'
+import {code} from '../lines.ts'
+import {marker, markersIn} from '../markers.ts'
+import {pack} from '../pack.ts'
+import {defuse, fit, oneLine} from '../prose.ts'
+import {coverageFaults, describeItem, type Item, joinMarks, splitMarks} from './items.ts'
 import {linkTo} from './show.ts'
 
 /** Feedback boiled down to work, which `rework` makes a task of and `defer` an issue. */
@@ -12,6 +14,10 @@ export interface Asks {
 }
 
 const CITATIONS_SHOWN = 8
+const BODY_ROOM = 50_000
+const SUMMARY_ROOM = 4000
+/** An ask's bullets, and the digests that seal its lines. */
+const LINE_OVERHEAD = 50
 
 const citedIds = ({asks}: Asks) => new Set(asks.flatMap((ask) => ask.items))
 
@@ -67,4 +73,35 @@ export const coversMarker = (items: Item[]): string =>
   marker('covers', {marks: joinMarks(items.flatMap(({marks}) => marks))})
 
 export const coveredBy = (texts: string[]): Set<string> =>
-  new Set(texts.flatMap((text) => splitMarks(findMarker(text, 'covers')?.marks)))
+  new Set(texts.flatMap(markersIn).flatMap(({kind, fields}) => (kind === 'covers' ? splitMarks(fields.marks) : [])))
+
+/** Asks with the feedback that they account for, dropped items included. */
+export interface Distilled extends Asks {
+  items: Item[]
+  /** How many more asks there were than one body can hold. Their items are not in `items`. */
+  overflow: number
+}
+
+/** As many of the asks as one issue's body has room for. */
+export function fitAsks(answer: Asks, items: Item[]): Distilled {
+  const sizes = citeAsks(answer, items).map(({change, doneWhen}) => change.length + doneWhen.length + LINE_OVERHEAD)
+  const fitting = pack(sizes, (size) => size, BODY_ROOM - coversMarker(items).length)[0]?.length ?? 0
+  const left = citedIds({...answer, asks: answer.asks.slice(fitting)})
+  return {
+    ...answer,
+    summary: fit(defuse(answer.summary), SUMMARY_ROOM),
+    asks: answer.asks.slice(0, fitting),
+    items: items.filter(({id}) => !left.has(id)),
+    overflow: answer.asks.length - fitting,
+  }
+}
+
+/** Why each item that became no ask was dropped. */
+export function showDropped({dropped, items}: Distilled): string {
+  const byId = new Map(items.map((item) => [item.id, item]))
+  const lines = dropped.flatMap(({item: id, reason}) => {
+    const item = byId.get(id)
+    return item ? `- Dropped ${code(oneLine(describeItem(item), 100))}: ${inline(reason)}` : []
+  })
+  return lines.join('\n')
+}

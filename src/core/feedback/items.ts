@@ -1,6 +1,6 @@
 import type {Comment} from '../entities.ts'
 import {digest} from '../markers.ts'
-import {reviewsWithOpenFindings} from '../review/findings.ts'
+import {findingIn, reviewsWithOpenFindings} from '../review/findings.ts'
 import {unstamped} from '../stamp.ts'
 import {type FailedCheck, type Feedback, place, type Thread} from './snapshot.ts'
 
@@ -16,16 +16,15 @@ export interface Message {
   text: string
 }
 
-/** One thing to decide about: a thread, a review's body, a comment or a failing check. */
+/** One thing to decide about: a thread, a review's body, a comment, a failing check or `--message`. */
 export interface Item {
   /** What the model calls it. */
   id: string
-  source: 'thread' | 'review' | 'comment' | 'issue comment' | 'check'
+  source: 'thread' | 'review' | 'comment' | 'issue comment' | 'check' | 'message'
   url: string
   author: string
   /** A file and line, or a check's name. */
   where: string
-  createdAt: string
   messages: Message[]
   /** A fingerprint for each thing that was said. An edit changes it. */
   marks: string[]
@@ -81,14 +80,14 @@ function draftOf(source: Item['source'], comments: Comment[]): Draft[] {
   if (!first) return []
   const messages = comments.map((comment) => ({author: nameOf(comment), text: textOf(comment)}))
   const marks = asking.map(({url, body}) => markOf(url, body))
-  return [{source, url: first.url, author: nameOf(first), where: '', createdAt: first.createdAt, messages, marks}]
+  return [{source, url: first.url, author: nameOf(first), where: '', messages, marks}]
 }
 
 function checkDraft(check: FailedCheck, {pull}: Feedback): Draft {
   const {name, url, detail} = check
   const messages = [{author: 'CI', text: detail}]
   const marks = [markOf(name, pull.headOid)]
-  return {source: 'check', url, author: 'CI', where: name, createdAt: pull.createdAt, messages, marks, check}
+  return {source: 'check', url, author: 'CI', where: name, messages, marks, check}
 }
 
 /** What was said on the issue before the pull request existed is no feedback on it. */
@@ -100,7 +99,7 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
   const untrusted: Gathered['untrusted'] = []
   const findings = new Set<Comment>(reviewsWithOpenFindings(feedback))
   const admit = (comment: Comment): boolean => {
-    if (comment.stamp) return comment.stamp.kind === 'finding' || findings.has(comment)
+    if (comment.stamp) return findingIn(comment) !== undefined || findings.has(comment)
     if (comment.body.trim() === '' || (!comment.relayedFor && sieve.isCommand(comment.body))) return false
     if (sieve.trusts(comment)) return true
     untrusted.push(loginOf(comment))
@@ -128,6 +127,12 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
     return {...draft, id: `F${index + 1}`, answer: answered ? answers.get(draft.marks.at(-1) ?? '') : undefined}
   })
   return {items, untrusted}
+}
+
+/** The words given with a command, as feedback of their own. */
+export function itemOfMessage(text: string, author: string, id: string): Item {
+  const marks = [markOf(text)]
+  return {id, source: 'message', url: '', author, where: '', messages: [{author, text}], marks, answer: undefined}
 }
 
 /** What still asks for work: a reply or a refusal leaves the reviewer's request standing. */

@@ -77,8 +77,11 @@ export function reviewsWithOpenFindings(feedback: Feedback): Comment[] {
   )
 }
 
-export const findingOf = ({comments: [first]}: Thread): string | undefined =>
-  first?.stamp?.kind === 'finding' ? first.stamp.fields.id : undefined
+/** The fingerprint of the finding that an inline comment raises. */
+export const findingIn = ({stamp}: Comment): string | undefined =>
+  stamp?.kind === 'finding' ? stamp.fields.id : undefined
+
+export const findingOf = ({comments: [first]}: Thread): string | undefined => first && findingIn(first)
 
 export const threadOf = ({threads}: Feedback, finding: Finding): Thread | undefined =>
   threads.findLast((thread) => findingOf(thread) === finding.fingerprint)

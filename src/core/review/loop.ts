@@ -33,7 +33,8 @@ const isHandedOff = ({comments, headOid}: Threaded<Pull>) =>
 /** What follows requested changes. A commit starts one rework at most; `resume` finishes that one. */
 export function nextTurn(pull: Threaded<Pull>, max: number): Turn {
   const {iteration, sha} = readLoop(pull)
-  if (sha && pull.headOid.startsWith(sha)) return isHandedOff(pull) ? 'handed-off' : 'resume'
+  if (isHandedOff(pull)) return 'handed-off'
+  if (sha && pull.headOid.startsWith(sha)) return 'resume'
   return iteration < max ? 'rework' : 'exhausted'
 }
 

@@ -120,8 +120,9 @@ export function labelVerdict(on: (Issue | Pull)[], verdict: Verdict): Effect[] {
 }
 
 /** Resolves ducks' own threads whose findings are gone, unless a person had the last word there. */
-export function resolveSettled({pull, threads}: Feedback, settled: string[]): Effect[] {
+export function resolveSettled({pull, threads}: Feedback, open: Finding[]): Effect[] {
+  const isGone = (id: string | undefined) => id !== undefined && !open.some(({fingerprint}) => fingerprint === id)
   return threads
-    .filter((thread) => !thread.resolved && thread.comments.at(-1)?.stamp && settled.includes(findingOf(thread) ?? ''))
+    .filter((thread) => !thread.resolved && thread.comments.at(-1)?.stamp && isGone(findingOf(thread)))
     .map(({id}) => ({kind: 'resolveThread', pull, thread: id}))
 }

@@ -3,11 +3,11 @@ import {type Class, type Decision, decisionsFrom, type Ruling, rulingFaults} fro
 import {inParts, showItem} from '../../core/feedback/show.ts'
 import {type PullCommit, shortOid} from '../../core/feedback/snapshot.ts'
 import {count, paragraphs} from '../../core/lines.ts'
-import {steering, tagged} from '../../core/prompt.ts'
+import {tagged} from '../../core/prompt.ts'
 import {oneLine} from '../../core/prose.ts'
-import {schema} from '../../generated/respond.ts'
+import {schema, type Value} from '../../generated/respond.ts'
+import {askAll, type Question} from '../../run/ask-all.ts'
 import type {Context} from '../../run/context.ts'
-import {forEachPart} from '../../run/feedback.ts'
 import instructions from './classify.md'
 
 /** The code that the feedback is judged against. */
@@ -56,26 +56,20 @@ export async function classify(
 ): Promise<Decision[]> {
   if (items.length === 0) return []
   const {head, commits, files, subject} = bench
-  const [model, workspace] = await Promise.all([ctx.model(), ctx.workspace()])
   const log = commits.map(({oid, message}) => `${shortOid(oid)} ${oneLine(message.split('\n')[0] ?? '')}`)
   const shared = paragraphs(subject, tagged('commits', log.join('\n')))
   ctx.ui.progress(`judging ${count(items.length, 'item')} of feedback`)
-  const answers = await workspace.withWorktree(head, ({dir}) =>
-    forEachPart(ctx, inParts(items), (part, signal) =>
-      model.ask({
-        role: 'respond',
-        instructions,
-        prompt: paragraphs(shared, ...part.map(showItem), showChoices(choices), steering(ctx.message)),
-        worktree: {dir, access: 'read'},
-        schema,
-        faults: ({items: rulings}) => [
-          ...rulingFaults(rulings, part, commits, (path) => files.has(path)),
-          ...overruled(rulings, choices),
-        ],
-        signal,
-      }),
-    ),
-  )
+  const questions = inParts(items).map((part): Question<Value> => ({
+    role: 'respond',
+    instructions,
+    prompt: paragraphs(shared, ...part.map(showItem), showChoices(choices)),
+    schema,
+    faults: ({items: rulings}) => [
+      ...rulingFaults(rulings, part, commits, (path) => files.has(path)),
+      ...overruled(rulings, choices),
+    ],
+  }))
+  const answers = await askAll(ctx, questions, head)
   return decisionsFrom(
     answers.flatMap((answer) => answer.items),
     items,
