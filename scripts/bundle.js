@@ -3,12 +3,13 @@ import {rmSync, writeFileSync} from 'node:fs'
 import {Plugin} from '@oclif/core'
 import {build} from 'esbuild'
 import {generate} from './generate.js'
+import {notices} from './notices.js'
 import {recordSource} from './source.js'
 
 generate()
 recordSource()
 rmSync('dist', {recursive: true, force: true})
-await build({
+const {metafile} = await build({
   entryPoints: ['src/index.ts'],
   outdir: 'dist',
   bundle: true,
@@ -26,7 +27,9 @@ await build({
     js: "import {createRequire as __require_from} from 'node:module';const require=__require_from(import.meta.url);",
   },
   logLevel: 'warning',
+  metafile: true,
 })
+writeFileSync('dist/LICENSES.txt', notices(metafile))
 
 const plugin = new Plugin({
   root: process.cwd(),
