@@ -80,6 +80,7 @@ export class Pool {
       const worktree = this.reopen(dir) ?? (await this.create(dir, commit))
       await worktree.rescue()
       await worktree.checkout(commit)
+      await worktree.dropIgnored()
       return await action(worktree)
     } finally {
       unlock(`${dir}.lock`)

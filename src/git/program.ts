@@ -26,6 +26,7 @@ const FIXED: Config = [
   ['core.quotePath', 'false'],
   ['core.longpaths', 'true'],
   ['core.safecrlf', 'false'],
+  ['checkout.workers', '0'],
   ['gc.auto', '0'],
   ['maintenance.auto', 'false'],
   ['submodule.recurse', 'false'],
@@ -88,7 +89,7 @@ export class Git {
       const child = execFile(trustedProgram('git', this.env), args, options, (error, stdout, stderr) => {
         if (signal?.aborted) reject(signal.reason as Error)
         else if (error?.code === 'ENOENT')
-          reject(new Failure('config', 'git was not found', {next: 'install git 2.31 or later, and put it on PATH'}))
+          reject(new Failure('config', 'git was not found', {next: 'Install git 2.31 or later, and put it on PATH.'}))
         else if (error && typeof error.code !== 'number')
           reject(gitFailure(`finish ${args[0]}`, {ok: false, stdout: '', stderr: error.signal ?? error.message}))
         else resolve({ok: !error, stdout, stderr})

@@ -45,7 +45,7 @@ function networkFailure(action: string, result: GitResult): Failure {
   if (!NO_LOGIN.test(result.stderr)) return failure
   return new Failure('auth', failure.message, {
     ...failure.facts,
-    next: "check that your token or SSH key may read and write this repository's contents",
+    next: "Check that your token or SSH key may read and write this repository's contents.",
   })
 }
 
@@ -77,7 +77,7 @@ export class Remote {
     const local = `refs/ducks/${dryRun ? randomUUID() : digest.digest('hex').slice(0, 20)}`
     try {
       const result = await this.persist([...FETCH, ...flags, '--', address, `+${refOf(source)}:${local}`], {signal})
-      if (result.ok) return await this.repository.resolve(local)
+      if (result.ok) return await this.repository.commitAt(local)
       if (/couldn't find remote ref|invalid refspec/.test(result.stderr)) return undefined
       throw networkFailure(`fetch ${nameOf(source)}`, result)
     } finally {
@@ -88,7 +88,7 @@ export class Remote {
   /** The commit at a source, or undefined if the server has no such branch. */
   async find(source: Source): Promise<string | undefined> {
     const {oid: known} = source
-    const here = known && (this.published.has(known) || (await this.repository.resolve(`${known}^{commit}`)))
+    const here = known && (this.published.has(known) || (await this.repository.commitAt(known)))
     const oid = here ? known : await this.download(source)
     if (!oid) return undefined
     this.published.add(oid)
@@ -100,7 +100,7 @@ export class Remote {
     const oid = await this.find(source)
     if (oid) return oid
     throw new Failure('not-found', `${nameOf(source)} does not exist on GitHub`, {
-      next: 'check the name, or push that branch first',
+      next: 'Check the name, or push that branch first.',
     })
   }
 
@@ -130,7 +130,7 @@ export class Remote {
     }
     if (result.ok) return result.stdout.trim()
     throw new Failure('merge-conflict', `commits ${one.slice(0, 7)} and ${other.slice(0, 7)} share no history`, {
-      next: 'check that the base branch is the right one',
+      next: 'Check that the base branch is the right one.',
     })
   }
 

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue'
 import {branchTrailer} from '../core/branches.ts'
+import {memo} from '../core/memo.ts'
 import {type Git, NO_HOOKS, splitNul} from './program.ts'
 
 export interface Identity {
@@ -42,6 +43,9 @@ async function readConfig(git: Git): Promise<Map<string, string>> {
 /** The objects and local branches of one git directory. Nothing here touches a checkout or the network. */
 export class Repository {
   private readonly signing = new PQueue({concurrency: 1})
+  /** The trees of the commits that this process has seen. */
+  private readonly trees = new Map<string, string>()
+  private readonly blobs = new Map<string, Promise<string>>()
 
   private constructor(
     readonly git: Git,
@@ -61,18 +65,17 @@ export class Repository {
     return new Repository(identified, gitDir, config, signs)
   }
 
-  /** The object that a revision names, if there is one. */
-  async resolve(revision: string): Promise<string | undefined> {
-    const {ok, stdout} = await this.git.attempt(['rev-parse', '--quiet', '--verify', '--end-of-options', revision])
-    return ok ? stdout.trim() : undefined
+  /** The commit that a full ref or an id names, if it is here. */
+  async commitAt(revision: string): Promise<string | undefined> {
+    const {ok, stdout} = await this.git.attempt(['rev-parse', `${revision}^{commit}`, `${revision}^{tree}`])
+    const [commit, tree] = stdout.split('\n')
+    if (!ok || !commit || !tree) return undefined
+    this.trees.set(commit, tree)
+    return commit
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git.line(['rev-parse', `${commit}^{tree}`])
-  }
-
-  messageOf(commit: string): Promise<string> {
-    return this.git.line(['log', '-1', '--format=%B', commit, '--'])
+  async treeOf(commit: string): Promise<string> {
+    return this.trees.get(commit) ?? this.git.line(['rev-parse', `${commit}^{tree}`])
   }
 
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
@@ -83,6 +86,11 @@ export class Repository {
   async readFile(commit: string, file: string): Promise<string | undefined> {
     const {ok, stdout} = await this.git.attempt(['cat-file', 'blob', `${commit}:${file}`])
     return ok ? stdout : undefined
+  }
+
+  /** A blob's text, read once. */
+  readBlob(oid: string): Promise<string> {
+    return memo(this.blobs, oid, () => this.git.run(['cat-file', 'blob', oid]))
   }
 
   /** Every path in a commit or tree, with the id of its content. */
@@ -111,11 +119,13 @@ export class Repository {
   }
 
   /** Signs where the user's git does, one commit at a time, since a key may ask for a passphrase or a touch. */
-  commit({tree, parents, message, unsigned}: NewCommit): Promise<string> {
+  async commit({tree, parents, message, unsigned}: NewCommit): Promise<string> {
     const sign = this.signs && !unsigned
     const args = ['commit-tree', ...(sign ? ['-S'] : []), ...parents.flatMap((parent) => ['-p', parent]), tree]
     const write = () => this.git.line(args, {input: `${message.replaceAll('\0', '').trim()}\n`})
-    return sign ? this.signing.add(write) : write()
+    const oid = await (sign ? this.signing.add(write) : write())
+    this.trees.set(oid, tree)
+    return oid
   }
 
   /** Puts a commit on a new local branch, and returns the branch's name. */

@@ -153,7 +153,7 @@ export class Workspace {
   /** Pushes a new branch with one empty commit, which lets a pull request be opened from it. Returns that commit. */
   async createBranch(to: RemoteBranch, from: Source, message: string): Promise<string> {
     const parent = await this.fetch(from)
-    const tree = `${parent}^{tree}`
+    const tree = await this.repository.treeOf(parent)
     const commit = await this.repository.commit({tree, parents: [parent], message: ownedMessage(message, to.branch)})
     await this.push(commit, to)
     return commit
@@ -175,7 +175,7 @@ export class Workspace {
 
   /** The user's local branch of that name, if it has everything in `commit` and more. */
   async localAhead(branch: string, commit: string): Promise<{oid: string; commits: number} | undefined> {
-    const oid = this.clone && (await this.repository.resolve(`refs/heads/${branch}`))
+    const oid = this.clone && (await this.repository.commitAt(`refs/heads/${branch}`))
     if (!oid || oid === commit || !(await this.repository.isAncestor(commit, oid))) return undefined
     return {oid, commits: Number(await this.repository.git.line(['rev-list', '--count', `${commit}..${oid}`]))}
   }

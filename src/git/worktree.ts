@@ -1,4 +1,5 @@
 import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import {rm} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
 import {type Git, gitFailure, splitNul} from './program.ts'
@@ -24,6 +25,8 @@ export interface WorktreeRecord {
   /** What set-up last ran for, and everything that it left. */
   warm?: {fingerprint: string; paths: string[]}
   unsaved?: Unsaved
+  /** The ignored paths from before the model that is working. */
+  spared?: string[]
 }
 
 export interface Merge {
@@ -34,6 +37,9 @@ export interface Merge {
 
 /** Caches that running a project's tests leaves behind, in projects that forget to ignore them. */
 const LITTER = ['node_modules/', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/', '.nyc_output/']
+
+/** Ignored folders that are slow to make again, and that no source file is written to. */
+const CACHES = [...LITTER, 'target/', '.gradle/', '.venv/']
 
 const recordFile = (dir: string) => `${dir}.json`
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[ ]/g, '\\$&')}`
@@ -120,6 +126,34 @@ export class Worktree {
       await this.git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {input})
     }
     return this.git.line(['write-tree'])
+  }
+
+  /** The paths that git ignores. A folder stands for all that is in it. */
+  private async ignored(): Promise<string[]> {
+    return splitNul(
+      await this.git.run(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+    )
+  }
+
+  /** Notes what is ignored before a model works. */
+  async watchIgnored(): Promise<void> {
+    this.remember({spared: await this.ignored()})
+  }
+
+  /** Removes the ignored paths that have come since, so that no check passes on a file that the commit lacks. */
+  async dropIgnored(): Promise<string[]> {
+    const {spared} = this.record
+    if (!spared) return []
+    const old = new Set(spared)
+    const folders = spared.filter((entry) => entry.endsWith('/'))
+    const isOld = (entry: string) => old.has(entry) || folders.some((folder) => entry.startsWith(folder))
+    const all = await this.ignored()
+    // git also lists a folder that merely holds ignored paths.
+    const leaves = all.filter((entry, index) => !(entry.endsWith('/') && all[index + 1]?.startsWith(entry)))
+    const fresh = leaves.filter((entry) => !isOld(entry) && !CACHES.some((cache) => `/${entry}`.includes(`/${cache}`)))
+    for (const entry of fresh) await rm(path.join(this.dir, entry), {recursive: true, force: true, maxRetries: 3})
+    this.remember({spared: undefined})
+    return fresh
   }
 
   /** Makes the files equal to a tree. */

@@ -4,6 +4,7 @@ import {mkdir, readFile, rename, writeFile} from 'node:fs/promises'
 import path from 'node:path'
 import type {Evidence} from '../core/evidence.ts'
 import {paragraphs} from '../core/lines.ts'
+import {memo} from '../core/memo.ts'
 import {printable, tail} from '../core/prose.ts'
 import {affectsSetup, type Check, DECLARING_FILES, detectToolchain} from '../core/toolchain.ts'
 import type {Workspace, Worktree} from '../git/workspace.ts'
@@ -31,46 +32,47 @@ interface Plan {
   commands: Step[]
 }
 
-interface Survey {
-  files: Map<string, string>
-  setup?: string
-  commands: Check[]
-}
-
 const OUTPUT_LIMIT = 20_000
 
 const digestOf = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex')
 
-/** Failures are remembered for one command only, since the machine or the network may be to blame. */
-const baselines = new WeakMap<Workspace, Map<string, Promise<Verdict>>>()
+/** By tree. Failures are remembered for one command only, since the machine or the network may be to blame. */
+interface Known {
+  surveys: Map<string, Promise<Plan>>
+  baselines: Map<string, Promise<Verdict>>
+}
+
+const knownOf = new WeakMap<Workspace, Known>()
 
 /** Runs a repository's set-up and checks, confined, on the trees of one piece of work. */
 export class Checks {
-  private readonly surveys = new Map<string, Promise<Survey>>()
+  private readonly known: Known
 
   constructor(
     private readonly ctx: CodingContext,
     private readonly workspace: Workspace,
     private readonly report: (text: string) => void,
-  ) {}
+  ) {
+    this.known = memo(knownOf, workspace, () => ({surveys: new Map(), baselines: new Map()}))
+  }
 
-  private async readSurvey(tree: string): Promise<Survey> {
+  private async readSurvey(tree: string): Promise<Plan> {
     const {repository} = this.workspace
     const files = await repository.listFiles(tree)
     const declaring = DECLARING_FILES.filter((file) => files.has(file))
-    const texts = await Promise.all(declaring.map((file) => repository.readFile(tree, file)))
+    const texts = await Promise.all(declaring.map((file) => repository.readBlob(files.get(file) ?? '')))
     const found = detectToolchain({
       has: (file) => files.has(file),
       text: (file) => texts[declaring.indexOf(file)] ?? '',
     })
     const {setup = found.setup, commands = found.commands} = this.ctx.settings.checks
-    return {files, setup, commands}
+    if (!setup) return {commands}
+    const inputs = [...files].filter(([file]) => affectsSetup(file, setup))
+    return {setup: {name: 'set-up', run: setup, fingerprint: digestOf([setup, inputs, process.version])}, commands}
   }
 
-  private survey(tree: string): Promise<Survey> {
-    const survey = this.surveys.get(tree) ?? this.readSurvey(tree)
-    this.surveys.set(tree, survey)
-    return survey
+  private survey(tree: string): Promise<Plan> {
+    return memo(this.known.surveys, tree, () => this.readSurvey(tree))
   }
 
   private preCommitHook(worktree: Worktree): Step[] {
@@ -86,11 +88,7 @@ export class Checks {
   private async plan(worktree: Worktree, tree: string, baseTree: string): Promise<Plan> {
     const [own, base] = await Promise.all([this.survey(tree), this.survey(baseTree)])
     const dropped = base.commands.filter(({name}) => !own.commands.some((check) => check.name === name))
-    const commands = [...this.preCommitHook(worktree), ...own.commands, ...dropped]
-    const run = own.setup
-    if (!run) return {commands}
-    const inputs = [...own.files].filter(([file]) => affectsSetup(file, run))
-    return {setup: {name: 'set-up', run, fingerprint: digestOf([run, inputs, process.version])}, commands}
+    return {setup: own.setup, commands: [...this.preCommitHook(worktree), ...own.commands, ...dropped]}
   }
 
   private async execute(worktree: Worktree, step: Step, setup: boolean): Promise<FailedCheck | number> {
@@ -172,10 +170,9 @@ export class Checks {
   /** The verdict on a commit that ducks has not touched, from a worktree of its own. */
   async baseline(commit: string): Promise<Verdict> {
     const tree = await this.workspace.repository.treeOf(commit)
-    const known = baselines.get(this.workspace) ?? new Map<string, Promise<Verdict>>()
-    const verdict = known.get(tree) ?? this.workspace.withWorktree(commit, (worktree) => this.run(worktree, tree, tree))
-    baselines.set(this.workspace, known.set(tree, verdict))
-    return verdict
+    return memo(this.known.baselines, tree, () =>
+      this.workspace.withWorktree(commit, (worktree) => this.run(worktree, tree, tree)),
+    )
   }
 }
 

@@ -160,6 +160,15 @@ describe('the coding engine', () => {
     assert.equal(facts.output, 'b.txt')
   })
 
+  it('lets no check pass on a file that git ignores', async () => {
+    repo.push('main', {'.gitignore': 'lib/\nvendor/\n'}, 'main')
+    const checks = {commands: [{name: 'test', run: 'node src/lib/new.cjs && node check.cjs'}]}
+    const helper = {'src/lib/new.cjs': '', 'src/use.cjs': ''}
+    await build([helper, {...helper, '.gitignore': 'vendor/\n'}], {checks})
+    assert.match(prompts[1], /<removed>\nsrc\/lib\/\n/)
+    assert.equal(repo.server('diff', '--name-only', 'main', 'work'), '.gitignore\nsrc/lib/new.cjs\nsrc/use.cjs')
+  })
+
   it('says so when nothing was verified', async () => {
     const {evidence} = await build([{'b.txt': 'b'}], {checks: {setup: undefined, commands: undefined}})
     assert.match(showEvidence(evidence), /Nothing was verified/)

@@ -29,6 +29,7 @@ describe('the workspace', () => {
       branch: 'topic/日本語',
       remotes: [{name: 'origin', url: repo.url}],
       pushRemote: 'origin',
+      upstream: undefined,
     })
     assert.equal(await findClone(repo.root), undefined)
   })

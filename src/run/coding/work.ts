@@ -1,12 +1,13 @@
-import type {Evidence} from '../../core/evidence.ts'
 import {type Category, Failure, type KeptWork} from '../../core/failure.ts'
-import {code, count, paragraphs} from '../../core/lines.ts'
-import {steering, tagged} from '../../core/prompt.ts'
+import {paragraphs} from '../../core/lines.ts'
+import {steering} from '../../core/prompt.ts'
 import {ownedMessage} from '../../git/repository.ts'
 import type {RemoteBranch, Source, Workspace, Worktree} from '../../git/workspace.ts'
-import type {Assignment} from '../../llm/model.ts'
 import {Checks, describeFailed, type FailedCheck, failedOutput, type Verdict} from '../checks.ts'
+import {build, type Built, type Job, type Question} from './build.ts'
 import type {CodingContext, CodingEvent} from './context.ts'
+
+export type {Built, Job}
 
 /** Where a piece of work happens. */
 export interface Place {
@@ -24,26 +25,6 @@ export interface Place {
   onEvent?: (event: CodingEvent) => void
 }
 
-type Question<A> = Omit<Assignment<A>, 'worktree' | 'signal' | 'onEvent'>
-
-export interface Job<A> extends Question<A> {
-  /** The commit message. */
-  message: string | ((answer: A) => string)
-  /** Whether this answer may come with no change. Otherwise that fails as `no-changes`. */
-  mayChangeNothing?: (answer: A) => boolean
-  /** Runs on each attempt's files before the checks do. It throws to end the work, or returns a fault to mend. */
-  inspect?: (tree: string, answer: A) => Promise<Failure | void>
-  /** Replaces `checks.max_iterations`. */
-  attempts?: number
-}
-
-export interface Built<A> {
-  answer: A
-  /** Whether the branch now differs from its base. If not, no check ran and nothing was committed. */
-  changed: boolean
-  evidence: Evidence
-}
-
 /** One branch in one worktree, from the first model run to the last push. */
 export class Work {
   /** Files that help to resume the work. They are in every WIP commit and not in the result. */
@@ -52,9 +33,10 @@ export class Work {
   published: string
   /** Local branches whose work this run took over. They go once it is safe elsewhere. */
   readonly absorbed: string[] = []
-  private objection: string | undefined
+  /** Why that work could not be pushed. */
+  objection: string | undefined
   private pushedOnce: boolean
-  private readonly checks: Checks
+  readonly checks: Checks
 
   constructor(
     readonly ctx: CodingContext,
@@ -104,7 +86,7 @@ export class Work {
   }
 
   /** Undefined when the base stops at an earlier check. */
-  private async failsOnBase(failed: FailedCheck): Promise<boolean | undefined> {
+  async failsOnBase(failed: FailedCheck): Promise<boolean | undefined> {
     const base = await this.checks.baseline(this.origin)
     if (base.ok) return false
     return base.failed.name === failed.name || (failed.setup ? false : undefined)
@@ -114,21 +96,8 @@ export class Work {
     return this.checks.run(this.worktree, tree, await this.workspace.repository.treeOf(this.origin))
   }
 
-  private async feedback(failed: FailedCheck): Promise<string> {
-    const old = await this.failsOnBase(failed)
-    return paragraphs(
-      `The files as they now stand do not pass: ${describeFailed(failed)}. Find the cause, and finish the work.`,
-      old === true && 'This command also fails on the base branch, so part of this may be older than your change.',
-      old === false && 'This command passes on the base branch, so the change is the cause.',
-      tagged('check_output', failedOutput(failed)),
-    )
-  }
-
-  private async ask<A>(
-    job: Question<A>,
-    access: 'read' | 'write',
-    facts: (string | false | undefined)[] = [],
-  ): Promise<A> {
+  /** One model run in the worktree. */
+  async ask<A>(job: Question<A>, access: 'read' | 'write', facts: (string | false | undefined)[] = []): Promise<A> {
     const {ctx, place, worktree} = this
     const model = await ctx.model()
     ctx.signal.throwIfAborted()
@@ -147,52 +116,9 @@ export class Work {
     return this.worktree.preserving(await this.worktree.snapshot(), () => this.ask(question, 'read'))
   }
 
-  private async giveUp(failed: FailedCheck, attempts: number): Promise<Failure> {
-    const old = (await this.failsOnBase(failed)) ? '; it also fails on the base branch' : ''
-    const message = `${describeFailed(failed)} after ${count(attempts, 'attempt')}${old}`
-    return new Failure('check_failed', message, {output: failedOutput(failed)})
-  }
-
   /** The model works until the checks pass or its attempts are spent. The result is committed, and not yet pushed. */
-  async build<A>(job: Job<A>, known?: FailedCheck): Promise<Built<A>> {
-    const {worktree, workspace} = this
-    const [first, baseTree] = await Promise.all([worktree.snapshot(), workspace.repository.treeOf(this.origin)])
-    let failed = known ?? (await this.setUp(first))
-    const commands = await this.checks.commandsFor(worktree, first, baseTree)
-    const facts = [
-      commands.length > 0 && `After you answer, these must pass: ${commands.map(code).join(', ')}.`,
-      this.absorbed.length > 0 &&
-        'An earlier run was cut short. Its uncommitted work is in the files: `git diff HEAD`.',
-      this.objection && `That work was refused, and you must mend this first: ${this.objection}.`,
-    ]
-    const {attempts = this.ctx.settings.checks.maxIterations} = job
-    let earlier: string | undefined
-    for (let attempt = 1; ; attempt++) {
-      const answer = await this.ask(job, 'write', [...facts, earlier, failed && (await this.feedback(failed))])
-      if (this.scaffolding) await worktree.removeFiles(this.scaffolding.files)
-      const tree = await worktree.snapshot()
-      earlier = `Your next answer replaces this one, so let it cover the whole change.\n${tagged('your_last_answer', JSON.stringify(answer))}`
-      const fault = await job.inspect?.(tree, answer)
-      if (fault && attempt >= attempts) throw fault
-      if (fault) {
-        earlier += `\n\nThe work is not finished: ${fault.message}.`
-        continue
-      }
-      if (tree === baseTree && !worktree.merging) {
-        if (!job.mayChangeNothing?.(answer))
-          throw new Failure('no-changes', 'the model finished without changing any file', {output: wordsOf(answer)})
-        if (this.scaffolding) await worktree.checkout(this.head)
-        return {answer, changed: false, evidence: {passed: []}}
-      }
-      const verdict = await this.checks.run(worktree, tree, baseTree)
-      if (verdict.ok) {
-        await this.commit(tree, typeof job.message === 'string' ? job.message : job.message(answer))
-        this.scaffolding = undefined
-        return {answer, changed: true, evidence: verdict.evidence}
-      }
-      failed = verdict.failed
-      if (attempt >= attempts) throw await this.giveUp(failed, attempt)
-    }
+  build<A>(job: Job<A>, known?: FailedCheck): Promise<Built<A>> {
+    return build(this, job, known)
   }
 
   /** Commits a snapshot, unless the head already has exactly that. */
@@ -230,7 +156,7 @@ export class Work {
 
   private async pushUnfinished(category: Category): Promise<void> {
     const {worktree, scaffolding} = this
-    if (scaffolding && this.head === this.published) await worktree.restoreFiles(scaffolding.commit, scaffolding.files)
+    if (scaffolding) await worktree.restoreFiles(scaffolding.commit, scaffolding.files)
     await this.commit(await worktree.snapshot(), `WIP: partial work on ${this.place.key} (${category})`)
     await this.publish()
   }
@@ -248,11 +174,6 @@ export class Work {
     const onServer = place.owned && this.pushedOnce ? {branch: place.to.branch, pushed: true} : undefined
     return (await this.keepLocally()) ?? onServer
   }
-}
-
-function wordsOf(answer: unknown): string | undefined {
-  const {summary, finding} = (answer ?? {}) as Record<string, unknown>
-  return paragraphs(...[summary, finding].map((part) => typeof part === 'string' && part)) || undefined
 }
 
 /**

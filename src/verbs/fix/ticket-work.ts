@@ -103,6 +103,7 @@ export async function repair(work: Work, matter: Case, handoff: Handoff, claim: 
   const {to, base, facts} = matter
   await claim.record('progress', `Diagnosis (${handoff.tier}), on branch ${to.branch}:\n\n${handoff.diagnosis}`)
   const current = await catchUp(work, base)
+  await work.push()
   await work.resume()
   const mended = await mend(work, matter, handoff)
   if ('verdict' in mended) return mended
