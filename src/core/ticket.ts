@@ -28,6 +28,8 @@ export interface Ticket {
   /** What the reporting tool attached, such as `priority` and `page_url`. */
   meta: Record<string, unknown>
   work: Work
+  /** What the source's templates put into every report, line by line. */
+  stockLines?: ReadonlySet<string>
 }
 
 export const isMemoryId = (text: string) => /^mem_[0-9a-z]+$/i.test(text)
@@ -52,8 +54,8 @@ export function tooManyTickets(): Failure {
   })
 }
 
-const BUG = /(?<![a-z])(?:bugs?|defects?)(?![a-z])/i
-const NO_BUG = /(?<![a-z])(?:not?|non|upstream|bounty)(?![a-z])/i
+const BUG = /(?<![a-z])(?:bugs?|defects?)(?![a-z])|(?<!デ)バグ|不具合|缺陷|버그|^баг$/i
+const NO_BUG = /(?<![a-z])(?:(?:not?|non)[^a-z]{1,2}(?:a[^a-z])?(?:bug|defect)|(?:upstream|bounty)(?![a-z]))/i
 
 /** Whether a label, type or kind makes a ticket. A bug is `bug`, `kind/bug`, `bug_report` and the like. */
 export function selects({labels, all}: TicketFilter, name: string): boolean {

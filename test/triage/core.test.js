@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import {selects} from '../../src/core/ticket.ts'
 import {rank, screen, toJudge} from '../../src/core/triage/rank.ts'
+import {stockLinesOf} from '../../src/core/triage/template.ts'
 
 const ticket = (id, title, body = '', more = {}) => ({
   id,
@@ -31,6 +32,12 @@ const FORM =
 const TEMPLATE = `<!-- Thanks for reporting! -->\n**Describe the bug**\nA clear and concise description of what the bug is.
 
 **To Reproduce**\nSteps to reproduce the behavior:\n1. Go to '...'\n2. See error\n\n - OS: [e.g. iOS]\n - Browser [e.g. chrome]`
+const SETTINGS =
+  '\n\n### Is this a regression?\n\nYes, it used to work\n\n### App version\n\n4.1.0\n\n### Operating system\n\nmacOS 15'
+const filled = (text) => `### What happened?\n\n${text}\n\n### Logs\n\n\`\`\`shell\n${text}\n\`\`\`${SETTINGS}`
+const DUMP =
+  '\n\nOS version: Linux x64\nSandboxed: No\n<details>\n<summary>System Info</summary>\n\n|Crash id|7|\n</details>'
+const STOCK = {stockLines: stockLinesOf(['## Steps\r\n\r\n1. Start the sample shop\r\n2. ...\r\n## Result\r\n'])}
 const CART = 'Add a coupon at checkout. The total stays the same, though the coupon is shown as applied.'
 
 describe('triage by code', () => {
@@ -40,6 +47,9 @@ describe('triage by code', () => {
     ['保存できない', '名前が空だと落ちます'],
     ['Не работает вход', 'После ввода пароля пустая страница'],
     ['Checkout page', FORM.replace('_No response_', 'The pay button does nothing')],
+    ['Dead links', '## Guide\n- [ ] /install gives 404\n## API\n- [ ] /client gives 404'],
+    ['Checkout', '### Browser\n\nThe pay button does nothing when the cart has more than ten items'],
+    ['Pay fails', '## Steps\n\n1. Start the sample shop\n2. Pay with a saved card\n## Result\n', STOCK],
     ['Typo', '![footer](https://example.com/footer.png)'],
     ['Saving a profile with an empty name shows a blank page', ''],
     ['Coupon ignored', CART, {meta: {page_url: 'https://eu.shop.example/cart'}}],
@@ -53,6 +63,11 @@ describe('triage by code', () => {
     ['coherence', 'asdf', 'asdfasdf qwerqwer zxcvzxcv'],
     ['coherence', 'Test bug', 'This is just a test, please ignore. 123'],
     ['coherence', 'broken', ''],
+    ['coherence', 'hello', filled('hello')],
+    ['coherence', 'd', `dsa${DUMP}`],
+    ['coherence', 'Downloads', '## Log\n\n```\nPASTE THE LOG HERE\n```\n\n## Media\n\n[Upload media here]'],
+    ['coherence', 'A problem with the shop', '## Steps\n\n1. Start the sample shop\n2. ...\n## Result\n', STOCK],
+    ['actionability', 'Coupons fail', CART, {labels: ['Needs-Author-Feedback']}],
     ['coherence', '[Bug]: the checkout page has a problem', FORM],
     ['coherence', 'Something is wrong with the checkout', TEMPLATE],
     ['project', 'Coupon ignored', CART, {meta: {page_url: 'https://notshop.example/'}}],
@@ -64,10 +79,20 @@ describe('triage by code', () => {
   }
 
   it('knows a bug by its usual names', () => {
-    const names = ['BUG', 'kind/bug', '🐛 bug', 'bug_report', 'debug', 'not a bug', 'feature']
+    const names = [
+      'BUG',
+      'kind/bug',
+      '🐛 bug',
+      'bug_report',
+      'bug [non-critical]',
+      'バグ',
+      'debug',
+      'not a bug',
+      'non-bug',
+    ]
     assert.deepEqual(
       names.filter((name) => selects({labels: [], all: false}, name)),
-      names.slice(0, 4),
+      names.slice(0, 6),
     )
   })
 
@@ -110,6 +135,16 @@ describe('triage by code', () => {
       ).filtered.map(({id}) => id)
     assert.deepEqual(dropped({}), [1, 4, 6])
     assert.deepEqual(dropped({reproduction: 'no input is named'}), [1, 3, 6])
+  })
+
+  it('takes neither a shared form nor a title that differs in its tag for a copy', () => {
+    const {filtered} = triage([
+      ticket(1, 'Bug', `The font is blurry${DUMP}${SETTINGS}`),
+      ticket(2, 'Bug', `Search ignores excludes${DUMP}${SETTINGS}`),
+      ticket(3, '[Android] The camera preview stays black', 'Open the scanner.'),
+      ticket(4, '[iOS] The camera preview stays black', 'Open the scanner.'),
+    ])
+    assert.deepEqual(filtered, [])
   })
 
   it('lets the model overrule neither a gate that code passed nor a stated priority', () => {

@@ -6,6 +6,7 @@ import {unstamped} from '../../core/stamp.ts'
 import {lastReport} from '../../core/status.ts'
 import {fullName} from '../../core/target.ts'
 import type {Ticket, TicketFilter, Work} from '../../core/ticket.ts'
+import {stockLinesOf} from '../../core/triage/template.ts'
 import type {GitHub} from '../../github/client.ts'
 import {readIssue} from '../../github/items.ts'
 import {
@@ -25,6 +26,7 @@ import {
   readCommentsSince,
   readOpenIssues,
   readOpenPulls,
+  readPullsAndTemplates,
   readPullsSince,
 } from './read.ts'
 import {waitingAmong} from './waiting.ts'
@@ -94,8 +96,12 @@ function toTickets(world: GitHubWorld, issues: OpenIssue[], pulls: Pull[]): Tick
 
 async function list(world: GitHubWorld, filter: TicketFilter): Promise<Ticket[]> {
   await world.github.ready()
-  const [issues, pulls] = await Promise.all([readOpenIssues(world.github, filter), readOpenPulls(world.github)])
-  return toTickets(world, issues, pulls)
+  const [issues, {pulls, templates}] = await Promise.all([
+    readOpenIssues(world.github, filter),
+    readPullsAndTemplates(world.github),
+  ])
+  const stockLines = stockLinesOf(templates)
+  return toTickets(world, issues, pulls).map((ticket) => ({...ticket, stockLines}))
 }
 
 /** The pipelines that wait for a person, whichever source the tickets have. */

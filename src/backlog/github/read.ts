@@ -109,10 +109,28 @@ export async function readActiveIssues(github: GitHub, labels: string[], since: 
   return toOpenIssues(github, raws.flat())
 }
 
-export async function readOpenPulls(github: GitHub): Promise<Pull[]> {
-  return (await readAll<RawPull>(github, {field: 'pullRequests', args: 'states: [OPEN]', nodes: PULL_FIELDS})).map(
-    toPull,
+const OPEN_PULLS: List = {field: 'pullRequests', args: 'states: [OPEN]', nodes: PULL_FIELDS}
+
+export const readOpenPulls = async (github: GitHub): Promise<Pull[]> =>
+  (await readAll<RawPull>(github, OPEN_PULLS)).map(toPull)
+
+interface RawTemplates {
+  single: {text?: string | null} | null
+  folder: {entries?: {object: {text?: string | null} | null}[]} | null
+}
+
+/** The issue templates come with the first page of pull requests, at no request of their own. */
+export async function readPullsAndTemplates(github: GitHub): Promise<{pulls: Pull[]; templates: string[]}> {
+  const {first, single, folder} = await github.read<RawTemplates & {first: Connection<RawPull>}>(
+    `first: ${page(OPEN_PULLS)}
+     single: object(expression: "HEAD:.github/ISSUE_TEMPLATE.md") { ... on Blob { text } }
+     folder: object(expression: "HEAD:.github/ISSUE_TEMPLATE") { ... on Tree { entries { object { ... on Blob { text } } } } }`,
   )
+  const files = [single, ...(folder?.entries ?? []).map(({object}) => object)]
+  return {
+    pulls: (await github.drain(OPEN_PULLS, first)).map(toPull),
+    templates: files.flatMap((one) => one?.text ?? []),
+  }
 }
 
 export async function readPullsSince(github: GitHub, since: Date): Promise<Pull[]> {

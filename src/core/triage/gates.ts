@@ -26,10 +26,9 @@ const FILLER = new Set(
 )
 const MASHED = /asdf|sdfg|dfgh|fghj|ghjk|hjkl|qwer|zxcv|xcvb|([a-z])\1{3}|[b-df-hj-np-tv-xz]{6}/
 
-function coherence({title, content, blankForm, length, has}: Report): Ruling {
+function coherence({words, blankForm, length, has}: Report): Ruling {
   if (blankForm) return {reason: 'the form has only its empty headings'}
   if (has.trace || has.code || has.picture) return 'pass'
-  const words = `${title} ${content.slice(0, 1000)}`.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
   const real = words.filter((word) => !FILLER.has(word) && !/^\d+$/.test(word))
   if (words.length > 0 && real.length === 0) return {reason: 'it is a test submission'}
   const mashed = real.filter((word) => MASHED.test(word))
@@ -56,8 +55,11 @@ function project({meta}: Ticket, domains: string[]): Ruling {
   return ours ? 'pass' : {reason: `it was reported on ${page}, which is not one of the project's domains`}
 }
 
-const WAITING =
-  /\b(?:won'?t[ -]?fix|invalid|blocked|on[ -]hold|(?:needs?|awaiting|waiting)[ :-]{1,2}(?:for[ -]|more[ -])?(?:info|repro|decision|response))/i
+const WANTED = /info|repro|decision|response|feedback|details/.source
+const WAITING = new RegExp(
+  `(?:^|[:/] ?)\\W{0,4}(?:invalid|blocked|incomplete)$|\\b(?:won'?t[ -]?fix|on[ -]hold|can(?:'?t|not)[ -]repro|(?:${WANTED})[ -](?:needed|required)|(?:needs?|awaiting|waiting)[ :/-]{1,2}(?:(?:for|more|author|user)[ -]){0,2}(?:${WANTED}))`,
+  'i',
+)
 
 function actionability(ticket: Ticket, {content, length, has}: Report): Ruling {
   const loneTitle = content === '' && length < SHORTEST_LONE_TITLE && !has.trace
@@ -71,7 +73,7 @@ export function rule(ticket: Ticket, report: Report, domains: string[]): Record<
     coherence: coherence(report),
     reproduction: trace || steps || code ? 'pass' : 'open',
     project: project(ticket, domains),
-    duplicates: labelled(ticket, /(?:^|[:/] ?)duplicate$/i) ?? 'pass',
+    duplicates: labelled(ticket, /(?:^\*?|[:/] ?|(?:resolution|status)-)duplicate$/i) ?? 'pass',
     actionability: actionability(ticket, report),
   }
 }

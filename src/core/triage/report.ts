@@ -1,14 +1,16 @@
-import {linesOf} from '../lines.ts'
 import type {Ticket} from '../ticket.ts'
+import {type Answer, DENSE, readAnswers} from './template.ts'
 
 /** What a ticket says once its template is taken away. */
 export interface Report {
   title: string
-  /** The reporter's own words, code and pictures. */
+  /** The reporter's own words, code and pictures, without versions and the like. */
   content: string
   /** Whether a form or template was sent with nothing filled in. */
   blankForm: boolean
-  /** How much title and content say, in Latin letters. */
+  /** The different words at the start of title and content, in lower case. */
+  words: string[]
+  /** How much those words say, in Latin letters. */
   length: number
   has: {trace: boolean; steps: boolean; code: boolean; expectation: boolean; picture: boolean}
 }
@@ -16,71 +18,60 @@ export interface Report {
 /** Enough to judge a report by. Logs can be pasted without end. */
 const READ_LIMIT = 20_000
 
-/** Scripts in which one character says about as much as three letters. */
-export const DENSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]/gu
-
-const HEADING = /^#{1,6}(?:\s|$)/
-const BOLD_LABEL = /^\*\*[^*]{1,80}\*\*:?$/
-const UNFILLED = [
-  /^_?no response_?$|^(?:none|n\/?a|todo|tbd)\.?$/i,
-  /^(?:[-*+•_=`~.\s]|\d{1,3}[.)])*$/,
-  /^[-*+] \[ \]|^[-*+] \[x\] (?:i|this|my)\b/i,
-  /^(?:[-*+] )?[\p{L} *]{1,40}:\**(?: ?\[e\.g\.[^\]]{0,80}\])?$/u,
-  /^[-*+] \w{1,20} \[e\.g\.[^\]]{0,80}\]$/,
-  // The sample text of the template that GitHub offers to every repository.
-  /^(?:a clear and concise description of|if applicable, add screenshots|add any other context about)/i,
-  /^\d\. (?:(?:go to|click on|scroll down to) '\.{3,4}'|see error)$/i,
-]
-
+/** Any other tag, such as `[Windows]`, may be all that tells two reports apart. */
+const BUG_TAG =
+  /^\W{0,4}(?:[[【(]\W{0,3}(?:bug|issue|broken|problem|defect|バグ)[^\]】)]{0,10}[\]】)]:?|bug(?: report)?:)/i
 const TRACE = [
   /\b[A-Z]\w{0,60}(?:Error|Exception)\b/,
-  /^[ \t]{0,20}at \S/m,
+  /^[ \t]{0,20}at \S{1,200}(?: \(|\(|:\d)/m,
   /\w\.[a-z]{1,5}(?::|", line |\()\d/,
-  /\b(?:traceback|panicked|panic:|segmentation fault|SIG[A-Z]{3,4}\b|errno|fatal:|error:)/i,
+  /\b(?:traceback|panicked|panic:|segmentation fault|errno|fatal:|error:)/i,
+  /\bSIG[A-Z]{3,4}\b/,
 ]
 const STEP = /^[ \t]{0,8}(?:step )?(?:\d{1,2}[.)）．、](?!\d)|[①-⑨])/gim
 const EXPECTATION =
-  /\b(?:expected|instead of|should|but (?:got|gets?|it))\b|期待|はず|应该|esperad[oa]|erwartet|attendu/i
+  /\b(?:expected|instead of|should|but (?:got|gets?|it))\b|期待|はず|应该|预期|esperad[oa]|erwartet|attendu/i
 const PICTURE = /!\[|<(?:img|video)\b|user-attachments\//
+/** Some forms put every answer in a code block, so a block alone is no code. */
+const CODE = /\w[(=]|[{};$<>]|\w\/\w| --?\w/
 
-function withoutComments(text: string): string {
-  const [first = '', ...rest] = text.split('<!--')
-  return first + rest.map((part) => (part.includes('-->') ? part.slice(part.indexOf('-->') + 3) : part)).join('')
-}
+const hasTrace = (text: string) => TRACE.some((pattern) => pattern.test(text))
 
-function lengthOf(text: string): number {
-  const letters = text.slice(0, 2000).replaceAll(/[^\p{L}\p{M}\p{N}]+/gu, '')
-  return letters.length + 2 * (letters.match(DENSE)?.length ?? 0)
-}
+export const wordsIn = (text: string): string[] =>
+  text
+    .slice(0, 1500)
+    .normalize('NFKC')
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
 
-export function readReport(ticket: Pick<Ticket, 'title' | 'body'>): Report {
-  const title = ticket.title.replace(/^\s*(?:\[[^\]]{0,20}\]:?|bug(?: report)?:)/i, '').trim()
-  const lines = linesOf(withoutComments(ticket.body.slice(0, READ_LIMIT)))
-  const kept: string[] = []
-  const labels: string[] = []
-  let code = false
-  let answered = ''
-  for (const {text, fenced} of lines) {
-    const line = text.trim()
-    if (fenced ? /^(?:[`~]{3,}\w*)?$/.test(line) : UNFILLED.some((pattern) => pattern.test(line))) continue
-    if (!fenced && (HEADING.test(line) || BOLD_LABEL.test(line))) {
-      labels.push(line)
-      continue
-    }
-    kept.push(text)
-    code ||= fenced
-    if (!answered.endsWith(labels.at(-1) ?? '')) answered += `\n${labels.at(-1)}`
-  }
-  const blankForm = kept.length === 0 && (labels.length > 1 || /^_no response_/im.test(ticket.body))
+const textOf = (answers: Answer[]) => answers.map(({text}) => text).join('\n')
+
+export function readReport(ticket: Ticket): Report {
+  const title = ticket.title.replace(BUG_TAG, '').trim()
+  const {answers, questions} = readAnswers(ticket.body.slice(0, READ_LIMIT), ticket.stockLines)
+  const written = answers.filter(({stock}) => !stock)
+  const own = written.filter(({setting, text}) => !setting || hasTrace(text) || PICTURE.test(text))
+  const blankForm = written.length === 0 && (questions.length > 1 || /^_no response_/im.test(ticket.body))
   // A lone heading is something that the reporter wrote.
-  const content = (kept.length > 0 || blankForm ? kept : labels).join('\n')
+  const content = answers.length > 0 || blankForm ? textOf(own) : questions.join('\n')
   const all = `${title}\n${content}`
+  const words = [...new Set(wordsIn(all))]
+  const letters = words.join('')
   const has = {
-    trace: TRACE.some((pattern) => pattern.test(all)),
+    trace: hasTrace(all),
     steps: (content.match(STEP)?.length ?? 0) > 1,
-    code,
-    expectation: EXPECTATION.test(all + answered),
+    code: own.some(({fenced, text}) => fenced && CODE.test(text)),
+    expectation: [all, ...new Set(own.map(({question}) => question))].some((text) => EXPECTATION.test(text)),
     picture: PICTURE.test(content),
   }
-  return {title, content, blankForm, length: lengthOf(all), has}
+  return {title, content, blankForm, words, length: letters.length + 2 * (letters.match(DENSE)?.length ?? 0), has}
+}
+
+/** The body as a reader needs it: each answer under its question, and nothing that was left blank. */
+export function filledIn(body: string): string {
+  const {answers, questions} = readAnswers(body.slice(0, READ_LIMIT))
+  const lines = answers.map(({text, question}, index) =>
+    question === (answers[index - 1]?.question ?? '') ? text : `${question}\n${text}`,
+  )
+  return (lines.length > 0 ? lines : questions).join('\n')
 }

@@ -17,7 +17,7 @@ const EFFORT_POINTS: Record<Tier, number> = {T1: 1.8, T2: 1.1, T3: 0.3}
 const STATED: [Severity, RegExp][] = [
   ['critical', /^(?:critical|blocker|urgent|p0)$/],
   ['high', /^(?:high|major|p1)$/],
-  ['medium', /^(?:medium|normal|moderate|p2)$/],
+  ['medium', /^(?:medium|mid|normal|moderate|p2)$/],
   ['low', /^(?:low|minor|trivial|p3|p4)$/],
 ]
 
@@ -28,6 +28,7 @@ export function statedSeverity({labels, meta}: Ticket): Severity | undefined {
     name
       .toLowerCase()
       .replace(/^p[:-] ?(?=[a-z])/, '')
+      .replace(/^(p\d)\W.*/, '$1')
       .replace(/(?:priority|severity|prio|sev)[\s:/_-]*(?=\d)/, 'p')
       .replaceAll(/priority|severity|prio|[^a-z\d]/g, ''),
   )
@@ -35,7 +36,7 @@ export function statedSeverity({labels, meta}: Ticket): Severity | undefined {
 }
 
 const GRAVE =
-  /\b(?:crash|data loss|corrupt|vulnerab|security|segfault|segmentation|panic|deadlock|freez)|クラッシュ|崩溃/i
+  /\b(?:crash|data loss|corrupt|vulnerab|security|segfault|segmentation|panic|deadlock|freez)|クラッシュ|崩溃|闪退/i
 const COSMETIC = /\b(?:typo|spelling|wording|misspel|misalign|css|colou?r|padding|margin|tooltip|broken link)|誤字/i
 const SWEEPING = /\b(?:migration|architectur|race condition|deadlock|memory leak|slow|performance|intermittent|flaky)/i
 

@@ -7,6 +7,7 @@ import {oneLine} from '../../core/prose.ts'
 import {fullName} from '../../core/target.ts'
 import {type TicketId, ticketName} from '../../core/ticket.ts'
 import type {Case, Judgement} from '../../core/triage/rank.ts'
+import {filledIn} from '../../core/triage/report.ts'
 import {type Value as Answer, schema} from '../../generated/triage.ts'
 import type {Model} from '../../llm/model.ts'
 import type {Context} from '../../run/context.ts'
@@ -36,8 +37,8 @@ interface Question {
 const excerpt = (text: string, limit: number) =>
   text.length <= limit ? text : `${text.slice(0, limit * 0.75)}\n[…]\n${text.slice(-limit * 0.25)}`
 
-const wordsOf = ({ticket, report}: Case, limit: number) =>
-  Buffer.from(`${ticket.title}\n\n${excerpt(report.content, limit)}`).toString()
+const wordsOf = ({ticket}: Case, limit: number) =>
+  Buffer.from(`${ticket.title}\n\n${excerpt(filledIn(ticket.body), limit)}`).toString()
 
 function shown(one: Case): string {
   const {id, meta} = one.ticket
