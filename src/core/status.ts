@@ -57,7 +57,7 @@ export function describeKept({branch, pushed}: KeptWork): string {
 }
 
 /** The command that retries. After a turn limit it has twice the turns. */
-export function retryStep({category, facts}: Failure, step: Step): Step {
+export function retryStep({category, facts}: Pick<Failure, 'category' | 'facts'>, step: Step): Step {
   if (category !== 'max_turns' || !facts.turns) return step
   return {...step, flags: {...step.flags, turns: Math.min(facts.turns * 2, 1000)}}
 }

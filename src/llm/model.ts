@@ -75,6 +75,8 @@ export interface ModelSettings {
   /** Per-role choices. Empty of whatever a flag or variable has set for all roles. */
   roles: Partial<Record<Role, {model?: string; effort?: Effort; turns?: number}>>
   turns: number
+  /** Whether a flag or a variable set `turns`. */
+  turnsGiven?: boolean
   /** While `provider` is still to be found: what replaces `model` and `roles` once it is known. */
   byProvider?: Record<string, Pick<ModelSettings, 'model' | 'roles'>>
   /** For one model run. */

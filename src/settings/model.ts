@@ -102,6 +102,7 @@ export function resolveModel(
   return {
     provider,
     ...choicesFor(provider),
+    turnsGiven: given.turns !== undefined,
     byProvider: provider ? undefined : Object.fromEntries(PROVIDERS.map((name) => [name, choicesFor(name)])),
     timeoutMs: Math.ceil(minutes * 60_000),
     budgetDollars: number('budget') ?? user.defaults?.budget ?? 20,

@@ -1,0 +1,40 @@
+import type {Pull, Ref} from '../core/entities.ts'
+import type {GitHub} from './client.ts'
+import {PULL_FIELDS, type RawPull, toPull} from './fields.ts'
+import {lit} from './paging.ts'
+
+export interface Standing {
+  pull: Pull
+  /** The commits that its two branches are at now, or undefined for one that is gone. */
+  head: string | undefined
+  base: string | undefined
+}
+
+/** A pull request as it stands just before it is merged or offered. Its own `headOid` can lag behind a push. */
+export async function readStanding(github: GitHub, {number}: Ref): Promise<Standing> {
+  type Tip = {target: {oid: string}} | null
+  const {pullRequest: raw} = await github.read<{pullRequest: RawPull & {headRef: Tip; baseRef: Tip}}>(
+    `pullRequest(number: ${number}) { ${PULL_FIELDS} headRef { target { oid } } baseRef { target { oid } } }`,
+  )
+  return {pull: toPull(raw), head: raw.headRef?.target.oid, base: raw.baseRef?.target.oid}
+}
+
+export type CheckState = 'passing' | 'failing' | 'running'
+
+/** How GitHub's own checks stand on each pull request that has any. */
+export async function readCheckStates(github: GitHub, pulls: Ref[]): Promise<Map<number, CheckState>> {
+  if (pulls.length === 0) return new Map()
+  type Rollup = {number: number; commits: {nodes: {commit: {statusCheckRollup: {state: string} | null}}[]}}
+  const {nodes} = await github.query<{nodes: (Rollup | null)[]}>(
+    `nodes(ids: ${lit(pulls.slice(0, 100).map(({id}) => id))}) {
+      ... on PullRequest { number commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }
+    }`,
+  )
+  const words: Record<string, CheckState> = {SUCCESS: 'passing', FAILURE: 'failing', ERROR: 'failing'}
+  return new Map(
+    nodes.flatMap((node) => {
+      const state = node?.commits.nodes[0]?.commit.statusCheckRollup?.state
+      return node && state ? [[node.number, words[state] ?? 'running']] : []
+    }),
+  )
+}
