@@ -51,6 +51,7 @@ export type Effect =
   /** All or none, and only while each is still at its commit. */
   | {kind: 'deleteBranches'; branches: {name: string; oid: string}[]}
   | {kind: 'dispatchWorkflow'; workflow: string; ref: string; inputs: Record<string, string>}
+  | {kind: 'cancelRun'; run: number}
 
 export type EffectOf<K extends Effect['kind']> = Extract<Effect, {kind: K}>
 
@@ -148,6 +149,8 @@ export function describeEffect(effect: Effect): string {
     case 'deleteBranches':
       return `delete ${list(effect.branches.map(({name, oid}) => `branch ${name} (${oid.slice(0, 7)})`))}`
     case 'dispatchWorkflow':
-      return `start workflow ${effect.workflow}`
+      return `start workflow ${effect.workflow} on #${effect.inputs.number}`
+    case 'cancelRun':
+      return `cancel workflow run ${effect.run}`
   }
 }

@@ -25,3 +25,12 @@ export async function readOwnReactions(github: GitHub, comment: string): Promise
     ? (node.reactionGroups ?? []).filter((group) => group.viewerHasReacted).map(({content}) => content)
     : undefined
 }
+
+/** The newest hundred runs that were started by a dispatch. Null if there is no such workflow. */
+export async function readDispatchedRuns(github: GitHub, workflow: string): Promise<WorkflowRun[] | null> {
+  const reply = await github.get<{workflow_runs: WorkflowRun[]}>(
+    '/repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs',
+    {workflow_id: workflow, event: 'workflow_dispatch', per_page: 100},
+  )
+  return reply?.workflow_runs ?? null
+}

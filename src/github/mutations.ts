@@ -183,7 +183,7 @@ function deleteBranches({branches}: EffectOf<'deleteBranches'>, ids: Ids): Mutat
   return {name: 'updateRefs', input: {repositoryId: ids.repository, refUpdates}, look}
 }
 
-export type GraphqlEffect = Exclude<Effect, {kind: 'dispatchWorkflow'}>
+export type GraphqlEffect = Exclude<Effect, {kind: 'dispatchWorkflow' | 'cancelRun'}>
 
 /** The GraphQL mutation that carries out an effect. */
 export function mutationFor(effect: GraphqlEffect, ids: Ids): Mutation {

@@ -35,8 +35,8 @@ export class Writer {
     const ids = await this.#idsFor(effects)
     return Promise.all(
       effects.map(async (effect): Promise<Applied> => {
-        const {made, refusal} = await (effect.kind === 'dispatchWorkflow'
-          ? this.#dispatch(effect)
+        const {made, refusal} = await (effect.kind === 'dispatchWorkflow' || effect.kind === 'cancelRun'
+          ? this.#askActions(effect)
           : this.#mutate(effect, ids))
         if (refusal) return {effect, refusal}
         this.onApplied(effect)
@@ -73,10 +73,14 @@ export class Writer {
   }
 
   /** Never resent, since nothing shows at once whether a run was started. */
-  async #dispatch({workflow, ref, inputs}: EffectOf<'dispatchWorkflow'>): Promise<Settled> {
+  async #askActions(effect: EffectOf<'dispatchWorkflow' | 'cancelRun'>): Promise<Settled> {
     const {owner, name: repo} = this.github.name
-    const route = 'POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches'
-    const {status, message} = await this.github.transport.rest(route, {owner, repo, workflow_id: workflow, ref, inputs})
+    const [path, parameters] =
+      effect.kind === 'cancelRun'
+        ? ['runs/{run_id}/cancel', {run_id: effect.run}]
+        : ['workflows/{workflow_id}/dispatches', {workflow_id: effect.workflow, ref: effect.ref, inputs: effect.inputs}]
+    const route = `POST /repos/{owner}/{repo}/actions/${path}`
+    const {status, message} = await this.github.transport.rest(route, {owner, repo, ...parameters})
     return status < 300 ? {made: {}} : {refusal: {type: String(status), message}}
   }
 

@@ -37,6 +37,15 @@ export function applier(write: Write): Applier {
   }
 }
 
+/** Writes as `ctx` does, with more fields in the stamps of this run's own statuses. */
+export function withStatusFields(ctx: Context, fields: () => Post['fields']): Applier {
+  const signed = (effect: Effect): Effect =>
+    'post' in effect && effect.post.kind === 'status' && effect.post.fields?.run === ctx.log.id
+      ? {...effect, post: {...effect.post, fields: {...effect.post.fields, ...fields()}}}
+      : effect
+  return applier((effects, options) => ctx.attempt(effects.map(signed), options))
+}
+
 /** The effect with its posts scrubbed. A person's relayed words stay as they are. */
 export function scrubbed(effect: Effect, scrub: (text: string) => string): Effect {
   const clean = (post: Post) => (isRelay(post) ? post : {...post, text: scrub(post.text)})

@@ -6,9 +6,10 @@ import type {Context} from '../run/context.ts'
 import {VerbCommand} from './command.ts'
 
 /** A new flag stays out of comments until it is listed. None here picks a repository, a provider or confinement. */
-const SAFE_FLAGS = new Set([
-'model', 'effort', 'turns', 'budget', 'timeout', 'iterations', STEERING_FLAG, 'trust','mode', 'concurrency', 'runner', 'review', 'loop', 'from', 'force', 'dry-run'
-])
+const SAFE_FLAGS = new Set(
+  `model effort turns budget timeout iterations message trust force dry-run mode concurrency runner review base
+  rework reply-only fix-only no-defer-issues from label limit no-model`.split(/\s+/),
+)
 
 const AMOUNTS = new Set(['budget', 'timeout'])
 
@@ -17,9 +18,10 @@ const ISSUE_FLAG: FlagDefinition = {name: 'issue', kind: 'integer', min: 1}
 
 type Flag = Interfaces.Flag<unknown> & {min?: number; max?: number}
 
-function toDefinition([name, flag]: [string, Flag]): FlagDefinition {
+function toDefinition([name, flag]: [string, Flag]): FlagDefinition | FlagDefinition[] {
   const {char, min, max} = flag
-  if (flag.type === 'boolean') return {name, char, kind: 'boolean'}
+  if (flag.type === 'boolean')
+    return [{name, char, kind: 'boolean'}, ...(flag.allowNo ? [{name: `no-${name}`, kind: 'boolean'} as const] : [])]
   const kind = flag.parse === Flags.integer().parse ? 'integer' : AMOUNTS.has(name) ? 'number' : 'text'
   return {name, char, kind, min, max, options: flag.options, multiple: flag.multiple}
 }
@@ -55,7 +57,7 @@ function toCommentCommand(id: string, command: typeof VerbCommand): CommentComma
   return {
     name: id.replace(':', ' '),
     aliases: aliases.map((alias) => alias.replace(':', ' ')),
-    flags: [...(id === 'clean:comments' ? [ISSUE_FLAG] : []), ...flags.map(toDefinition)],
+    flags: [...(id === 'clean:comments' ? [ISSUE_FLAG] : []), ...flags.flatMap(toDefinition)],
     bind: (call, on) => bind(command, call, on),
   }
 }

@@ -6,12 +6,17 @@ import {labelsAmong} from '../../core/labels.ts'
 import {digest} from '../../core/markers.ts'
 import {isRunning, statusPost} from '../../core/status.ts'
 import {readRun} from '../../github/actions.ts'
-import {applier} from '../../run/apply.ts'
+import {applier, withStatusFields} from '../../run/apply.ts'
 import type {Context} from '../../run/context.ts'
 import {isLive} from '../../run/lease.ts'
 
 const BUSY_LABELS = [
-'Design:draft', 'Tactics:crafting', 'Work:orchestrating', 'Work:coding','Review:reviewing', 'Resolve:resolving'
+  'Design:draft',
+  'Tactics:crafting',
+  'Work:orchestrating',
+  'Work:coding',
+  'Review:reviewing',
+  'Resolve:resolving',
 ]
 
 /** One attempt of a workflow run, as `RUN.ATTEMPT`. */
@@ -29,7 +34,7 @@ export function journalled(ctx: Context): number[] {
   return existsSync(file) ? [...new Set(readFileSync(file, 'utf8').match(/\d+/g))].map(Number) : []
 }
 
-export function journal(ctx: Context, thread: number): void {
+function journal(ctx: Context, thread: number): void {
   if (ctx.dryRun || thread === 0) return
   mkdirSync(path.dirname(journalFile(ctx)), {recursive: true})
   appendFileSync(journalFile(ctx), `${thread}\n`)
@@ -49,15 +54,14 @@ export interface Shown {
  */
 export function inJob(ctx: Context, event: string): {ctx: Context; shown: Shown} {
   const shown: Shown = {statuses: new Map()}
-  const signed = (effect: Effect): Effect => {
-    if (effect.kind === 'addLabels' && effect.labels.some((name) => BUSY_LABELS.includes(name)))
-      journal(ctx, effect.on.number)
-    if (!('post' in effect) || effect.post.kind !== 'status' || effect.post.fields?.run !== ctx.log.id) return effect
-    if (effect.kind === 'comment') journal(ctx, effect.on.number)
-    return {...effect, post: {...effect.post, fields: {...effect.post.fields, event, job: jobOf(ctx.env)}}}
-  }
+  const signing = withStatusFields(ctx, () => ({event, job: jobOf(ctx.env)}))
   const watching = applier(async (effects, options) => {
-    const results = await ctx.attempt(effects.map(signed), options)
+    for (const effect of effects) {
+      if (effect.kind === 'comment' && effect.post.kind === 'status') journal(ctx, effect.on.number)
+      if (effect.kind === 'addLabels' && effect.labels.some((name) => BUSY_LABELS.includes(name)))
+        journal(ctx, effect.on.number)
+    }
+    const results = await signing.attempt(effects, options)
     for (const {effect, receipt} of results.filter(({refusal}) => !refusal)) {
       if (effect.kind === 'comment' && effect.post.kind === 'status' && receipt)
         shown.statuses.set(receipt.id, effect.on.number)

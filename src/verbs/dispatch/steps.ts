@@ -1,10 +1,10 @@
-import {setTimeout as sleep} from 'node:timers/promises'
 import type {Request} from '../../core/event.ts'
 import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {BoundCommand} from '../../run/comment-command.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize, mayRun, requester} from '../../run/gate.ts'
+import {pause} from '../../run/pause.ts'
 import {buryLostJobs, inJob, type Shown} from './job.ts'
 import {look, type Sight} from './look.ts'
 import {outcomeText, type Voice} from './reply.ts'
@@ -41,7 +41,7 @@ export class Moot extends Error {}
 async function inTurn(errand: Errand, step: BoundCommand, job: {ctx: Context; shown: Shown}): Promise<Outcome> {
   const {ctx, request, sight} = errand
   const started = Date.now()
-  for (let pause = 500; ; pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
+  for (let ms = 500; ; ms = Math.min(ms * 1.5, LONGEST_PAUSE_MS)) {
     try {
       return await step.perform(job.ctx)
     } catch (error) {
@@ -49,7 +49,7 @@ async function inTurn(errand: Errand, step: BoundCommand, job: {ctx: Context; sh
       if (!queues || ctx.dryRun || Date.now() - started > LONGEST_WAIT_MS) throw error
       ctx.ui.warn(`waiting: ${error.message}`)
     }
-    await sleep(pause, undefined, {signal: ctx.signal}).catch(() => ctx.signal.throwIfAborted())
+    await pause(ms, ctx.signal)
     const {thread, moot} = await look(ctx, request, {...sight, run: ctx.log.id})
     if (moot) throw new Moot(moot)
     await buryLostJobs(ctx, thread)
