@@ -17,13 +17,25 @@ describe('execute', () => {
 
     const branch = 'feature/1-export-menus'
     const pull = pipelinePull(w, {branch})
-    assert.deepEqual([pull.title, pull.state, pull.draft, pull.base], ['Feature #1: Export menus', 'OPEN', false, 'main'])
-    assert.match(pull.body, /Closes #2\nCloses #3\nCloses #4\nCloses #1\n[^]*## Work Log[^]*Built Route\.[^]*`node check.js` passed/)
+    assert.deepEqual(
+      [pull.title, pull.state, pull.draft, pull.base],
+      ['Feature #1: Export menus', 'OPEN', false, 'main'],
+    )
+    assert.match(
+      pull.body,
+      /Closes #2\nCloses #3\nCloses #4\nCloses #1\n[^]*## Work Log[^]*Built Route\.[^]*`node check.js` passed/,
+    )
     assert.equal(run.json.pull.url, pull.url)
     for (const task of issue.subIssues) {
       assert.equal(w.repo.file(branch, `${task.title}.txt`), `${task.title}\n`)
-      assert.deepEqual([task.stateReason, task.labels, task.assignees], ['COMPLETED', ['Task', 'Work:done'], ['maintainer']])
-      assert.deepEqual(pullsOf(w, task).map(({state, title}) => [state, title]), [['MERGED', `Task #${task.number}: ${task.title}`]])
+      assert.deepEqual(
+        [task.stateReason, task.labels, task.assignees],
+        ['COMPLETED', ['Task', 'Work:done'], ['maintainer']],
+      )
+      assert.deepEqual(
+        pullsOf(w, task).map(({state, title}) => [state, title]),
+        [['MERGED', `Task #${task.number}: ${task.title}`]],
+      )
       assert.ok(issue.body.includes(`- [x] #${task.number}`))
     }
     assert.equal(w.repo.file('main', 'Encoder.txt'), null)
@@ -67,7 +79,14 @@ describe('execute', () => {
     w.model.on(on('developer', 'B'), write('B.txt', 'BROKEN'), done())
     const run = await w.ducks('execute 1 --iterations 1 --mode sequential --json')
     assert.equal(run.code, 1)
-    assert.deepEqual(run.json.tasks.map(({state, waitsFor}) => [state, waitsFor]), [['done', []], ['blocked', []], ['pending', [3]]])
+    assert.deepEqual(
+      run.json.tasks.map(({state, waitsFor}) => [state, waitsFor]),
+      [
+        ['done', []],
+        ['blocked', []],
+        ['pending', [3]],
+      ],
+    )
     assert.ok(f.issue.labels.includes('Mode:sequential'))
     await w.ducks('execute 1 --iterations 1 --mode waves')
     assert.deepEqual(order(w), ['A', 'B', 'B'])
@@ -115,7 +134,11 @@ describe('execute', () => {
 
   it('builds a single-task plan, and leaves its issue open for the pull request to close', async () => {
     const w = await pond()
-    const issue = w.repo.issue({title: 'Solo', body: writeSinglePlan('Please.', '## Summary\n\nBuild it.'), labels: ['Tactics:done']})
+    const issue = w.repo.issue({
+      title: 'Solo',
+      body: writeSinglePlan('Please.', '## Summary\n\nBuild it.'),
+      labels: ['Tactics:done'],
+    })
     const dry = await w.ducks('execute 1 --dry-run')
     assert.deepEqual([dry.code, dry.writes, w.model.requests.length, w.repo.branches], [0, 0, 0, ['main']])
     assert.match(dry.stdout, /would push feature\/1-solo\n[^]*would open PR "Task #1: Solo"[^]*would merge/)
@@ -129,7 +152,10 @@ describe('execute', () => {
     const {feature: issue, tasks, pull} = pipeline(w, {tasks: 3})
     const run = await w.ducks(`execute ${issue.number} -R acme/pond`, {cwd: w.home})
     assert.equal(run.code, 0, run.stderr)
-    assert.deepEqual(tasks.map((task) => [task.state, pullsOf(w, task).map(({state}) => state)]), tasks.map(() => ['CLOSED', ['MERGED']]))
+    assert.deepEqual(
+      tasks.map((task) => [task.state, pullsOf(w, task).map(({state}) => state)]),
+      tasks.map(() => ['CLOSED', ['MERGED']]),
+    )
     assert.deepEqual([pull.draft, w.repo.pulls.length, w.model.requests.length], [false, 4, 0])
   })
 

@@ -10,7 +10,10 @@ const fault = texts.some((text) => text.includes('BROKEN')) ? 'a file is broken'
 if (fault) throw new Error(fault)
 `
 
-export const PROJECT = {files: {'check.js': CHECK, 'shared.txt': 'start\n'}, config: {checks: {commands: [{run: 'node check.js'}]}}}
+export const PROJECT = {
+  files: {'check.js': CHECK, 'shared.txt': 'start\n'},
+  config: {checks: {commands: [{run: 'node check.js'}]}},
+}
 
 export const done = (summary = 'Built it.') => answer({summary, finding: null})
 export const taskIn = ({prompt}) => /<task number="\d+" title="([^"]*)"/.exec(prompt)[1]
@@ -27,7 +30,11 @@ export async function pond({files, config, ...options} = {}) {
 
 /** `graph` maps each task's title to the titles that it needs. With `barriers`, the plan has only waves. */
 export function feature(w, graph, {barriers = false, labels = ['Feature']} = {}) {
-  const issue = w.repo.issue({title: 'Export menus', body: 'Menus cannot leave the app.', labels: [...labels, 'Design:done', 'Tactics:done']})
+  const issue = w.repo.issue({
+    title: 'Export menus',
+    body: 'Menus cannot leave the app.',
+    labels: [...labels, 'Design:done', 'Tactics:done'],
+  })
   const tasks = {}
   const depth = {}
   const waves = []
@@ -41,7 +48,12 @@ export function feature(w, graph, {barriers = false, labels = ['Feature']} = {})
   const numbers = (titles) => titles.map((title) => tasks[title].number)
   const needs = new Map(Object.entries(graph).map(([title, wanted]) => [tasks[title].number, numbers(wanted)]))
   issue.edit({body: writePlan(issue.body, {waves, needs: barriers ? null : needs})})
-  return {issue, number: issue.number, tasks, branch: `${labels.includes('Bug') ? 'fix' : 'feature'}/${issue.number}-export-menus`}
+  return {
+    issue,
+    number: issue.number,
+    tasks,
+    branch: `${labels.includes('Bug') ? 'fix' : 'feature'}/${issue.number}-export-menus`,
+  }
 }
 
 export const said = (item, text) => item.comments.filter(({body}) => body.includes(text))

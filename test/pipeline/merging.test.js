@@ -33,7 +33,8 @@ describe('merging a task', () => {
     assert.match(run.stdout, /#3 failed \(`merge-conflict`\)/)
     assert.match(run.stderr, /next: ducks fix 3/)
     const [pull] = pullsOf(w, B)
-    for (const item of [B, f.issue]) assert.match(said(item, '🔀')[0].body, new RegExp(`#${pull.number} \\(${pull.head}\\)[^]*ducks fix 3`))
+    for (const item of [B, f.issue])
+      assert.match(said(item, '🔀')[0].body, new RegExp(`#${pull.number} \\(${pull.head}\\)[^]*ducks fix 3`))
     assert.match(said(f.issue, 'maestro-status')[0].body, /Blocked — needs fix\*\*\n- #3: `merge-conflict`/)
     assert.deepEqual([pull.state, w.repo.file(pull.head, 'shared.txt'), C.state], ['OPEN', 'from B\n', 'OPEN'])
 
@@ -45,13 +46,19 @@ describe('merging a task', () => {
     const fixed = await w.ducks('fix 3')
     assert.equal(fixed.code, 0, fixed.stderr)
     assert.deepEqual([pullsOf(w, B).length, branchesOf(w, B).length, pull.state], [1, 1, 'MERGED'])
-    assert.deepEqual([w.repo.file(f.branch, 'shared.txt'), C.state, pipelinePull(w, f).draft], ['from A and B\n', 'CLOSED', false])
+    assert.deepEqual(
+      [w.repo.file(f.branch, 'shared.txt'), C.state, pipelinePull(w, f).draft],
+      ['from A and B\n', 'CLOSED', false],
+    )
   })
 
   it('takes an allowed method, and tries again when the base was modified', async () => {
     const w = await pond({repo: {mergeMethods: ['squash']}, config: {defaults: {merge_method: 'merge'}}})
     const f = feature(w, {A: [], B: []})
-    w.github.refuse('mergePullRequest', {type: 'UNPROCESSABLE', message: 'Base branch was modified. Review and try the merge again.'})
+    w.github.refuse('mergePullRequest', {
+      type: 'UNPROCESSABLE',
+      message: 'Base branch was modified. Review and try the merge again.',
+    })
     const run = await w.ducks('execute 1')
     assert.equal(run.code, 0, run.stderr)
     assert.ok(w.repo.log(f.branch).every(({parents}) => parents.length <= 1))
@@ -79,7 +86,14 @@ describe('merging a task', () => {
     assert.equal((await w.ducks('execute 2')).code, 0)
     assert.deepEqual([w.model.asked().length, f.tasks.B.state], [1, 'OPEN'])
     w.repo.branch('by-hand', f.branch)
-    const theirs = w.repo.pull({head: 'by-hand', base: f.branch, title: 'B', body: 'Fixes #3', files: {'B.txt': ''}, by: 'writer'})
+    const theirs = w.repo.pull({
+      head: 'by-hand',
+      base: f.branch,
+      title: 'B',
+      body: 'Fixes #3',
+      files: {'B.txt': ''},
+      by: 'writer',
+    })
     const run = await w.ducks('execute 1')
     assert.deepEqual([run.code, w.model.asked().length, theirs.state], [3, 1, 'OPEN'])
     w.repo.deleteBranch(f.branch)

@@ -21,8 +21,12 @@ describe('retrying a failed task', () => {
         w.model.once('developer', steps)
         const run = await w.ducks(`execute 1 --turns ${turns} --iterations 1 --json`)
         assert.deepEqual([run.code, run.json.error.category, run.json.next], [1, category, `ducks ${retry}`])
-        for (const item of [A, f.issue]) assert.match(said(item, 'run failed')[0].body, new RegExp(`\`${category}\`[^]*\`ducks ${retry}\``))
-        assert.deepEqual([branchesOf(w, A).length, pullsOf(w, A), A.labels, After.state], [kept ? 1 : 0, [], ['Task'], 'OPEN'])
+        for (const item of [A, f.issue])
+          assert.match(said(item, 'run failed')[0].body, new RegExp(`\`${category}\`[^]*\`ducks ${retry}\``))
+        assert.deepEqual(
+          [branchesOf(w, A).length, pullsOf(w, A), A.labels, After.state],
+          [kept ? 1 : 0, [], ['Task'], 'OPEN'],
+        )
         if (kept) assert.match(w.repo.log(branchesOf(w, A)[0])[0].message, /^WIP:/)
 
         const again = await w.ducks(command)
@@ -45,7 +49,10 @@ describe('retrying a failed task', () => {
     w.model.on('fix', half, half, builds)
     const same = await w.ducks('fix 2')
     assert.match(same.stderr, /error \(max_turns\)[^]*next: ducks fix 2 --turns 4/)
-    assert.deepEqual(w.model.asked('fix')[0].prompt.match(/hint \d+|do harm/g), Array.from({length: 10}, (_, n) => `hint ${241 + n}`))
+    assert.deepEqual(
+      w.model.asked('fix')[0].prompt.match(/hint \d+|do harm/g),
+      Array.from({length: 10}, (_, n) => `hint ${241 + n}`),
+    )
     assert.equal((await w.ducks('fix 2 --turns 4')).code, 0)
   })
 
@@ -53,7 +60,8 @@ describe('retrying a failed task', () => {
     const w = await pond()
     const f = feature(w, {A: [], B: []})
     const waiting = {A: latch(), B: latch()}
-    for (const title of ['A', 'B']) w.model.once(on('developer', title), write(`half-${title}.txt`, ''), () => waiting[title].open(), hang())
+    for (const title of ['A', 'B'])
+      w.model.once(on('developer', title), write(`half-${title}.txt`, ''), () => waiting[title].open(), hang())
     const running = w.start('execute 1')
     await Promise.all([waiting.A.wait(), waiting.B.wait()])
     assert.match((await w.ducks('status 1')).stdout, /#2\tA\trunning[^]*A run of execute is at work/)
@@ -63,7 +71,10 @@ describe('retrying a failed task', () => {
     assert.match(run.stderr, /next: ducks execute 1/)
     assert.deepEqual([said(f.issue, 'cancelled').length, f.tasks.A.labels], [1, ['Task']])
     assert.equal((await w.ducks('execute 1')).code, 0)
-    assert.deepEqual(['A', 'B'].map((title) => w.repo.file(f.branch, `half-${title}.txt`)), ['', ''])
+    assert.deepEqual(
+      ['A', 'B'].map((title) => w.repo.file(f.branch, `half-${title}.txt`)),
+      ['', ''],
+    )
   })
 
   it('after scope-missing, fix names the verb to run and execute delegates again', async () => {
@@ -92,7 +103,10 @@ describe('fix', () => {
     assert.ok(run.requests <= 12, `${run.requests} requests`)
     const [pull] = pullsOf(w, f.tasks.A)
     assert.deepEqual([pull.title, pull.head, pull.state], ['Fix: A', 'feature/1-issue-2-200', 'MERGED'])
-    assert.deepEqual([f.tasks.A.stateReason, f.tasks.A.assignees, f.tasks.B.state], ['COMPLETED', ['maintainer'], 'OPEN'])
+    assert.deepEqual(
+      [f.tasks.A.stateReason, f.tasks.A.assignees, f.tasks.B.state],
+      ['COMPLETED', ['maintainer'], 'OPEN'],
+    )
     assert.match(run.stderr, /next: ducks execute 1/)
     assert.equal((await w.ducks('fix 2')).writes, 0)
   })
