@@ -41,7 +41,7 @@ function flaw({entry}: Choice, {env, settings}: Surroundings): Failure | undefin
       next: 'set DUCKS_BASE_URL to an address such as http://localhost:11434/v1',
     })
   }
-  if (entry.name === 'openai-compatible' && !settings.model) {
+  if (entry.name === 'openai-compatible' && !choicesFor(entry, settings).model) {
     return new Failure('config', 'provider openai-compatible has no default model', {
       next: 'name one with --model or DUCKS_MODEL, or name another provider with DUCKS_PROVIDER',
     })
@@ -61,8 +61,9 @@ export function chooseProvider(surroundings: Surroundings): Choice | Failure {
 
 /** The model, effort and turn limit of a role, or of the command as a whole. */
 export function choicesFor(entry: ProviderEntry, settings: ModelSettings, role?: Role) {
-  const own = role && settings.roles[role]
-  const model = own?.model ?? settings.model ?? entry.defaultModel
+  const served = settings.byProvider?.[entry.name] ?? settings
+  const own = role && served.roles[role]
+  const model = own?.model ?? served.model ?? entry.defaultModel
   return {
     model: model && (entry.aliases?.[model] ?? model),
     effort: own?.effort ?? settings.effort,

@@ -50,7 +50,10 @@ export async function testModel(
   options: Surroundings & Pick<ModelOptions, 'shell'>,
   signal: AbortSignal,
 ): Promise<ModelTest> {
-  const settings = {...options.settings, roles: {}, timeoutMs: Math.min(options.settings.timeoutMs, 60_000)}
+  const found = findModel(options)
+  if (!found.ready) return {ok: false, problem: found.problem}
+  const general = {provider: found.provider, model: found.model ?? undefined, roles: {}, byProvider: undefined}
+  const settings = {...options.settings, ...general, timeoutMs: Math.min(options.settings.timeoutMs, 60_000)}
   try {
     const model = await openModel({...options, settings, prompts: async () => ({}), notify: () => {}})
     const {schema} = await import('../generated/ping.ts')

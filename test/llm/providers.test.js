@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import {findModel, openModel, testModel} from '../../src/llm/open.ts'
+import {resolveModel} from '../../src/settings/model.ts'
 import {answer, cut, error, text, tool} from '../sandbox/model.js'
 import {providerContract} from './contract.js'
 import {SETTINGS, useRigs} from './rig.js'
@@ -86,6 +87,15 @@ describe('choosing a provider', () => {
 
   it('prefers the maker of the model that was named', () => {
     assert.equal(find(keys, {model: 'gemini-2.5-pro'}).provider, 'google')
+  })
+
+  it("takes those of the repository's models that the provider which it found serves", async () => {
+    const repo = {defaults: {model: 'gpt-5.2'}, roles: {architect: {model: 'opus'}, fix: {model: 'o3'}}}
+    const model = await openModel({env: keys, settings: resolveModel({}, {}, repo, {}), notify: () => {}})
+    assert.deepEqual(
+      ['architect', 'fix'].map((role) => model.describe(role).model),
+      ['gpt-5.2', 'o3'],
+    )
   })
 
   it("sends no vendor's key to an endpoint unless that vendor is named", () => {

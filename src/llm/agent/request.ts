@@ -12,7 +12,7 @@ const LONGEST_WAIT_MS = 5 * 60_000
 
 /** Providers give these no status or code of their own, so only their wording tells. */
 const OVERFLOW =
-  /context[ _](length|window|size)|prompt is too long|too many tokens|exceeds the maximum number of tokens/i
+  /context[ _](length|window|size|limit)|prompt is too long|too many tokens|exceeds the maximum number of tokens/i
 const BAD_KEY = /API_KEY_INVALID/
 const NO_CREDIT = /insufficient_quota/
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND/
