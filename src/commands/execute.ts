@@ -21,6 +21,10 @@ That branch's pull request is marked ready, and never merged. On a task, it buil
       options: ['waves', 'sequential'] as const,
       summary: 'Side by side, or one task after another. Saved as a label',
     })(),
+    runner: Flags.option({
+      options: ['local', 'actions'] as const,
+      summary: 'Build the tasks here (the default), or each in a GitHub Actions run',
+    })(),
     ...yesFlag,
     ...runFlags,
     ...checkFlags,
@@ -30,6 +34,8 @@ That branch's pull request is marked ready, and never merged. On a task, it buil
   static override perform = async (ctx: Context, {args, flags}: Parsed<typeof Execute>) => {
     const {execute} = await import('../verbs/execute/index.ts')
     const {concurrency, mode, yes} = flags
-    return execute(ctx, {issue: targetNumber(args.issue), concurrency, mode, yes})
+    const issue = targetNumber(args.issue)
+    const workers = flags.runner === 'actions' ? await import('../verbs/workers/runner.ts') : undefined
+    return execute(ctx, {issue, concurrency, mode, yes, runner: await workers?.actionsRunner(ctx, flags)})
   }
 }

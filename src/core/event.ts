@@ -6,6 +6,7 @@ import {afterSlash} from './grammar/read.ts'
 import {isPipelineName} from './pipeline.ts'
 import {readStamp} from './stamp.ts'
 import {targetNumber} from './target.ts'
+import {workerEvent} from './worker.ts'
 
 interface Asking {
   /** The same whenever this event is delivered. */
@@ -79,7 +80,8 @@ function fromInputs({inputs, sender}: Payload, run: string): Request {
     })
   const text = `/ducks ${command.trim().replace(/^\/?ducks\s+|^\//i, '')}`
   const on = targetNumber(String(number))
-  return {kind: 'manual', key: `run-${run}`, actor: toActor(sender), on, text, worker: worker?.trim() || undefined}
+  const key = worker ? workerEvent(worker) : `run-${run}`
+  return {kind: 'manual', key, actor: toActor(sender), on, text, worker: worker || undefined}
 }
 
 /** Decides from the event alone. `run` is the workflow run's id, which is all that identifies a dispatch. */

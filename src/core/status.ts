@@ -90,7 +90,8 @@ export interface Report {
   comment: Comment
 }
 
-const isCategory = (word: string | undefined): word is Category => word !== undefined && Object.hasOwn(EXIT_CODES, word)
+export const isCategory = (word: string | undefined): word is Category =>
+  word !== undefined && Object.hasOwn(EXIT_CODES, word)
 
 /** autoducks' reports have no marker, so their words are read. They suggest twice the turns that ran out. */
 function autoducksReport(comment: Comment): Report | undefined {

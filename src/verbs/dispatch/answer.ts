@@ -11,7 +11,7 @@ import {buryLostJobs} from './job.ts'
 import {look, type Sight} from './look.ts'
 import {rehearsalText, Voice} from './reply.ts'
 import {admit, Moot, runSteps, succeeded} from './steps.ts'
-import {bindAll, grammarOf, readRequest} from './understand.ts'
+import {asWorker, bindAll, grammarOf, readRequest} from './understand.ts'
 
 interface Asked {
   /** It has none of the command's flags, which cannot be read before the settings are. */
@@ -89,5 +89,7 @@ export async function answer(asked: Asked): Promise<Outcome | Ignored> {
   const voice = new Voice(ctx, request, sight)
   const first = Array.isArray(steps) ? steps[0] : {verb: steps.verb ?? 'commands', flags: {}}
   if (first) await gate(ctx, voice, first)
-  return Array.isArray(steps) ? obey(asked, sight, steps) : explain(voice, steps, grammar)
+  if (!Array.isArray(steps)) return explain(voice, steps, grammar)
+  const worker = request.kind === 'manual' && request.worker
+  return obey(asked, sight, worker ? steps.map((step) => asWorker(step, request.on, worker)) : steps)
 }

@@ -22,13 +22,16 @@ export interface Sight {
 const ANSWERED = 'this event has been answered already'
 
 /** ducks closes a task as it merges it, so an open task shows that a person merged. */
-function mootMerge(pipeline: Pipeline, pull: number): string | undefined {
+async function mootMerge(pipeline: Pipeline, pull: number): Promise<string | undefined> {
   const {issue, tasks} = pipeline
   const task = tasks.find((each) => mergedPull(pipeline, each)?.number === pull)
   if (!task) return `#${pull} is not the pull request of one of #${issue.number}'s tasks`
   if (issue.state !== 'open') return `#${issue.number} is closed`
   const counted = task.issue.state !== 'open' || hasLabel(task.issue, 'Work:done')
-  return counted ? `the merge of #${pull} has been taken up already` : undefined
+  if (counted) return `the merge of #${pull} has been taken up already`
+  const [{boardOf}, {goesOn}] = await Promise.all([import('../../core/board.ts'), import('../execute/on-task.ts')])
+  const begun = goesOn(pipeline, boardOf(pipeline, 'waves'), task.issue.number)
+  return begun ? undefined : `nobody has asked for the rest of #${issue.number}`
 }
 
 function mootReady(pull: Threaded): string | undefined {
@@ -39,7 +42,7 @@ function mootReady(pull: Threaded): string | undefined {
 async function readSubject({github, env}: Context, request: Request): Promise<Omit<Sight, 'earlier'>> {
   if (request.kind === 'merged') {
     const pipeline = await readPipeline(github, request.on)
-    return {thread: pipeline.issue, moot: mootMerge(pipeline, request.pull)}
+    return {thread: pipeline.issue, moot: await mootMerge(pipeline, request.pull)}
   }
   const [thread, reactions] = await Promise.all([
     readItem(github, request.on),

@@ -6,7 +6,9 @@ import {codeBlock, paragraphs} from '../../core/lines.ts'
 import {digest} from '../../core/markers.ts'
 import type {Outcome, View} from '../../core/outcome.ts'
 import {defuse, oneLine} from '../../core/prose.ts'
+import type {Post} from '../../core/stamp.ts'
 import {type Next, showNext} from '../../core/step.ts'
+import {failureFields} from '../../core/worker.ts'
 import type {Context} from '../../run/context.ts'
 import {runLabel} from '../../run/lifecycle.ts'
 import type {Sight} from './look.ts'
@@ -33,7 +35,7 @@ export const rehearsalText = ({summary}: Outcome, writes: string[]): string =>
     writes.length > 0 && codeBlock(writes.map((write) => `would ${write}`).join('\n')),
   )
 
-export const failureText = ({category, message, facts}: Failure, on: number): string =>
+const failureText = ({category, message, facts}: Failure, on: number): string =>
   paragraphs(`${defuse(message)} (\`${category}\`)`, nextLine(facts.next, on))
 
 /** What dispatch itself says on a thread, beside the statuses and reports of the verbs. */
@@ -55,9 +57,9 @@ export class Voice {
   }
 
   /** Says a thing once, however often the event comes, and even if it comes twice at once. */
-  async reply(text: string): Promise<void> {
+  async reply(text: string, more: Post['fields'] = {}): Promise<void> {
     const {ctx, request, sight} = this
-    const fields = {event: request.key, run: ctx.log.id, text: digest(text)}
+    const fields = {...more, event: request.key, run: ctx.log.id, text: digest(text)}
     const isSame = ({stamp}: Comment) => stamp?.fields.event === fields.event && stamp.fields.text === fields.text
     if (sight.earlier.some(isSame)) return
     const {url} = runLabel(ctx, 'dispatch')
@@ -71,7 +73,10 @@ export class Voice {
 
   /** The failure matters more than a failure to say it. */
   async replyFailure(failure: Failure): Promise<void> {
-    await this.reply(failureText(failure, this.request.on)).catch((error: unknown) => {
+    await this.reply(
+      failureText(failure, this.request.on),
+      failureFields(failure, (text) => this.ctx.scrub(text)),
+    ).catch((error: unknown) => {
       this.ctx.ui.warn(`could not report this on GitHub: ${Failure.from(error).message}`)
     })
   }

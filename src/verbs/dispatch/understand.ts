@@ -51,3 +51,9 @@ export async function bindAll(
   )
   return bound.find((step) => step.kind === 'attempt') ?? bound.filter((step) => step.kind === 'bound')
 }
+
+/** A worker takes `execute`'s options and its place at the gate, but builds one task and merges nothing. */
+export function asWorker(step: BoundCommand, task: number, worker: string): BoundCommand {
+  const perform = async (ctx: Context) => (await import('../workers/worker.ts')).work(ctx, {task, worker})
+  return step.verb === 'execute' ? {...step, perform} : step
+}

@@ -14,6 +14,7 @@ import {closeTask} from './closing.ts'
 import {finish} from './finish.ts'
 import {type Orders, Scheduler} from './scheduler.ts'
 import {Scribe} from './scribe.ts'
+import {buildTask} from './task.ts'
 import {cutTrunk, findTrunk, openTrunkPull, type Trunk} from './trunk.ts'
 
 export interface Conducted {
@@ -134,7 +135,8 @@ export async function conduct(
     ctx.ui.warn(
       `the plan lists ${numbered(pipeline.strangers)}, which is no task of #${issue.number}; it is left alone`,
     )
-  const needs = isComplete(board) || ctx.dryRun ? undefined : 'code'
+  // With workers, a model is wanted here only if a merge goes wrong.
+  const needs = isComplete(board) || ctx.dryRun || orders.runner !== buildTask ? undefined : 'code'
   const trunk = await findTrunk(ctx, pipeline)
   const whole = orders.then !== 'none'
   const stage = whole ? {busy: 'Work:orchestrating', on: [issue]} : undefined

@@ -35,6 +35,8 @@ export type Offer =
   | {kind: 'closed'; state: 'done' | 'dropped'}
   /** It failed, and GitHub already has the report. */
   | {kind: 'reported'; failure: Failure}
+  /** A worker failed, and has put the report on the task but not on its parent. */
+  | {kind: 'failed'; failure: Failure}
 
 /** Does a job here or elsewhere. A Failure that it throws is reported by the scheduler. */
 export type Runner = (ctx: Context, job: Job) => Promise<Offer>

@@ -72,7 +72,7 @@ function alone(ctx: Context, {task, thread}: LocatedTask, {verb, base}: TaskOpti
 }
 
 /** A pipeline goes on after one task if somebody had set all of it going, or if only its pull request is left. */
-function goesOn(parent: Pipeline, board: Board, task: number): boolean {
+export function goesOn(parent: Pipeline, board: Board, task: number): boolean {
   const last = [...board.rows.values()].every((row) => isSettled(row) || row.number === task)
   return last || parent.pulls.length > 0 || findBoard(parent) !== undefined || hasLabel(parent.issue, BUSY)
 }
@@ -89,6 +89,10 @@ export async function onTask(ctx: Context, located: LocatedTask, options: TaskOp
     const next = going ? {verb: 'execute', target: parent.issue.number} : undefined
     return {status: 'nothing', summary: `#${number} is closed.`, next, data}
   }
+  if (!parent && runner !== buildTask)
+    throw new Failure('usage', `#${number} has no pipeline, so it has no use for workers`, {
+      next: {verb, target: number},
+    })
   if (!parent) return alone(ctx, located, options)
 
   const above = parent.issue.number

@@ -44,6 +44,7 @@ export class Scheduler {
   /** While the pipeline branch fails its checks, tasks side by side would each mend it in their own way. */
   red = false
   readonly #started = new Set<number>()
+  readonly #reportedByWorker = new Set<number>()
   readonly #running = new Set<Promise<void>>()
   #merging: Promise<unknown> = Promise.resolve()
   #strikes = 0
@@ -122,6 +123,10 @@ export class Scheduler {
     const offer = await this.orders.runner(run, job)
     if (offer.kind === 'closed') return offer.state
     if (offer.kind === 'reported') return this.#block(issue.number, offer.failure)
+    if (offer.kind === 'failed') {
+      this.#reportedByWorker.add(issue.number)
+      throw offer.failure
+    }
     if (offer.kind === 'no-code') {
       if (!offer.posted) await run.apply([postFinding(issue, offer.finding)])
       this.summaries.set(issue.number, offer.finding)
@@ -168,8 +173,9 @@ export class Scheduler {
     if (category === 'held') this.#set(issue.number, {state: 'held', reason: message, next: failure.facts.next})
     else if (fatal) this.#set(issue.number, {...before})
     else this.#block(issue.number, failure)
-    if (!fatal && !isStop(failure) && issue.number !== orders.on.number)
-      this.state.scribe.record(reportEffects(run, orders.verb, failure, issue, this.state.pipeline.issue))
+    if (fatal || isStop(failure) || issue.number === orders.on.number) return undefined
+    const reports = reportEffects(run, orders.verb, failure, issue, this.state.pipeline.issue)
+    this.state.scribe.record(this.#reportedByWorker.has(issue.number) ? reports.slice(1) : reports)
     return undefined
   }
 }

@@ -1,7 +1,7 @@
 # Written by `ducks setup --actions`. Run that again after an upgrade: it changes only the version below.
 name: ducks
 # `execute --runner actions` finds its workers' runs by this name.
-run-name: ${{ inputs.command && format('ducks {0} on {1} {2}', inputs.command, inputs.number, inputs.worker) || '' }}
+run-name: ${{ inputs.worker && format('ducks worker {0} on {1}', inputs.worker, inputs.number) || '' }}
 
 # No concurrency group, which would drop a waiting command. Commands on one pipeline take turns by themselves.
 on:
