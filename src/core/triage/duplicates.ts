@@ -51,7 +51,7 @@ function printsOf(reports: Report[]): {prints: Print[]; uses: Uint32Array} {
     return id
   }
   const numbered = (text: string) => termsOf(wordsIn(text), text.slice(0, 1500).search(DENSE) !== -1).map(idOf)
-  const sorted = (terms: number[]) => Uint32Array.from([...new Set(terms)]).sort()
+  const sorted = (terms: number[]) => Uint32Array.from(new Set(terms)).sort()
   const prints = reports.map((report) => {
     const [title, content] = [numbered(report.title), numbered(report.content)]
     const heading = intern(` ${title.join(' ')}`)
