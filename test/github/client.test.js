@@ -31,7 +31,7 @@ describe('the GitHub client', () => {
     const found = await readPipeline(github, feature.number)
     assert.equal(w.github.log.length, 2)
     assert.equal(found.tasks.length, 12)
-    assert.equal(found.branch.name, branch)
+    assert.equal(found.branches[0].name, branch)
     assert.equal(found.issue.comments.filter(({stamp}) => stamp).length, 20)
     assert.equal((await readEditedBody(github, feature.number)).history[0].text, REQUEST)
   })

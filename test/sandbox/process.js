@@ -4,6 +4,7 @@ import {existsSync, mkdirSync, readdirSync, symlinkSync} from 'node:fs'
 import path from 'node:path'
 import {stripVTControlCharacters} from 'node:util'
 
+const PROGRAMS = ['git', 'git-lfs', 'gh', 'bwrap', 'rg']
 const CODING_AGENTS = ['claude', 'codex']
 
 /** A command line as its words, with quotes as a shell reads them. */
@@ -13,12 +14,12 @@ export function words(command) {
   return found.map((word) => word.replaceAll(/"([^"]*)"|'([^']*)'/g, '$1$2'))
 }
 
-export const folderOf = (program) =>
+const folderOf = (program) =>
   process.env.PATH.split(path.delimiter).find((folder) => existsSync(path.join(folder, program)))
 
-/** The folders of Node, git and the system. One that holds a coding agent is replaced by links to the rest of it. */
+/** The folders of Node, the programs that ducks uses and the system. One that holds a coding agent is replaced by links to the rest of it. */
 export function systemPath(scratch) {
-  const folders = [path.dirname(process.execPath), folderOf('git'), folderOf('gh'), '/usr/bin', '/bin'].filter(Boolean)
+  const folders = [path.dirname(process.execPath), ...PROGRAMS.map(folderOf), '/usr/bin', '/bin'].filter(Boolean)
   return [...new Set(folders)].map((folder, index) => {
     if (!CODING_AGENTS.some((name) => existsSync(path.join(folder, name)))) return folder
     const mirror = path.join(scratch, `path-${index}`)

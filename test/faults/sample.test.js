@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict'
+import {seeded} from '../sandbox/cases.js'
+import {disturbed, FAULTS, loadScenarios, trialsOf, undisturbed} from './harness.js'
+
+const seed = process.env.FAULT_SEED ?? '1'
+const scenarios = await loadScenarios()
+
+describe(`a fault in the middle of a command (FAULT_SEED=${seed})`, () => {
+  for (const scenario of scenarios)
+    it(`leaves ${scenario.name} as an undisturbed run does`, async () => {
+      const random = seeded(`${seed} ${scenario.name}`)
+      const expected = await undisturbed(scenario)
+      for (const faults of [['kill'], FAULTS.filter((fault) => fault !== 'kill')]) {
+        const trials = trialsOf(expected, faults)
+        await disturbed(scenario, expected, trials[Math.floor(random() * trials.length)])
+      }
+    })
+})
+
+describe('the fault harness', () => {
+  it('notices a write that is made twice', async () => {
+    const [scenario] = await loadScenarios(['close'])
+    const doubling = {
+      ...scenario,
+      seed(w) {
+        w.github.before(1, () => w.repo.item(1).comment('Again'), {times: 2})
+        return scenario.seed(w)
+      },
+    }
+    await assert.rejects(
+      disturbed(doubling, await undisturbed(scenario), {request: 1, fault: 'drop'}),
+      /drop at request 1.*Again/s,
+    )
+  })
+})
