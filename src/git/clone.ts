@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import {parseRemote, type RepoName, sameRepo} from '../core/target.ts'
 
 /** The git repository that the user stands in. */
 export interface Clone {
@@ -14,6 +15,9 @@ export interface Clone {
   /** The name of the remote that git would push a new branch to. */
   pushRemote: string | undefined
 }
+
+export const isCloneOf = (clone: Clone | undefined, repo: RepoName): boolean =>
+  (clone?.remotes ?? []).flatMap(({url}) => parseRemote(url) ?? []).some((remote) => sameRepo(remote, repo))
 
 function findRoot(dir: string): string | undefined {
   if (fs.existsSync(path.join(dir, '.git'))) return dir

@@ -5,6 +5,7 @@ import {Failure} from '../core/failure.ts'
 import {redact} from '../core/secrets.ts'
 import {LEASE_MS} from '../core/status.ts'
 import type {TicketFilter} from '../core/ticket.ts'
+import type {BacklogSettings} from '../settings/settings.ts'
 import type {Context} from './context.ts'
 import {isLive, mayBeAlive, signature} from './lease.ts'
 import {isHeard} from './trust.ts'
@@ -44,19 +45,26 @@ async function openMentu(ctx: Context, connection: MentuConnection): Promise<Bac
   })
 }
 
-/** Without `source`, the settings choose: by default Mentu where a connection is set up, else the repository's issues. */
-export async function openBacklog(ctx: Context, source?: Backlog['source']): Promise<Backlog> {
-  if (!source) await ctx.github.ready()
-  const chosen = source ?? ctx.settings.backlog.source
-  if (chosen === 'github') return githubBacklog(githubWorld(ctx))
+/** The Mentu workspace that this choice of source means, or undefined for the repository's issues. */
+export async function mentuChosen(
+  ctx: Context,
+  chosen: BacklogSettings['source'],
+): Promise<MentuConnection | undefined> {
+  if (chosen === 'github') return undefined
   // A workflow's checkout can be a stranger's branch.
   const root = ctx.origin.kind === 'terminal' ? ctx.clone?.root : undefined
   const connection = root ? await findMentu(ctx.env, root) : resolveMentu(ctx.env, undefined)
-  if (connection) return openMentu(ctx, connection)
-  if (chosen === 'auto') return githubBacklog(githubWorld(ctx))
+  if (connection || chosen === 'auto') return connection
   throw new Failure('config', 'no Mentu workspace is set up', {
     next: 'Run `ducks setup` in the clone, or set MENTU_API_URL, MENTU_API_TOKEN and MENTU_WORKSPACE_ID.',
   })
+}
+
+/** Without `source`, the settings choose: by default Mentu where a connection is set up, else the repository's issues. */
+export async function openBacklog(ctx: Context, source?: Backlog['source']): Promise<Backlog> {
+  if (!source) await ctx.github.ready()
+  const connection = await mentuChosen(ctx, source ?? ctx.settings.backlog.source)
+  return connection ? openMentu(ctx, connection) : githubBacklog(githubWorld(ctx))
 }
 
 /** Says what was looked for, since an empty backlog is more often a wrong label. */

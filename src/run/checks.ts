@@ -71,7 +71,8 @@ export class Checks {
     return {setup: {name: 'set-up', run: setup, fingerprint: digestOf([setup, inputs, process.version])}, commands}
   }
 
-  private survey(tree: string): Promise<Plan> {
+  /** The set-up and checks that the settings name or a tree declares. */
+  survey(tree: string): Promise<Plan> {
     return memo(this.known.surveys, tree, () => this.readSurvey(tree))
   }
 

@@ -1,8 +1,8 @@
 import {describeEffect, type Effect} from '../core/effects.ts'
 import {Failure} from '../core/failure.ts'
 import {hidePaths, redact, secretsOf} from '../core/secrets.ts'
-import {fullName, parseRemote, type RepoName, sameRepo} from '../core/target.ts'
-import {findClone} from '../git/clone.ts'
+import {fullName, type RepoName} from '../core/target.ts'
+import {findClone, isCloneOf} from '../git/clone.ts'
 import {GitHub} from '../github/client.ts'
 import type {ConfigBlob} from '../github/facts.ts'
 import {chooseRepo, serverFor, tokenFor} from '../github/server.ts'
@@ -39,6 +39,15 @@ export interface Invocation {
   github?: GitHub
 }
 
+/** What a command has before it knows a repository. */
+export interface Terminal extends Pick<Invocation, 'env' | 'cwd' | 'signal'> {
+  ui: Ui
+  /** `-R`. */
+  repo?: string
+  /** Opens a context whose writes and usage the result will show. By default it is this command line's. */
+  open(changes?: Partial<Invocation>): Promise<Context>
+}
+
 function once<T>(make: () => T): () => T {
   let made: T | undefined
   return () => (made ??= make())
@@ -61,8 +70,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
   const {flags, env, origin, ui, signal} = invocation
   const [found, userConfig] = await Promise.all([findClone(invocation.cwd), readUserConfig(env)])
   const repo = chooseRepo({fromUrl: invocation.repoFromUrl, flag: flags.repo, remotes: found?.remotes}, env)
-  const remotes = found?.remotes.flatMap(({url}) => parseRemote(url) ?? []) ?? []
-  const clone = remotes.some((remote) => sameRepo(remote, repo)) ? found : undefined
+  const clone = isCloneOf(found, repo) ? found : undefined
   // A workflow's checkout can be a stranger's branch.
   const repoConfig = clone && origin.kind === 'terminal' ? await readRepoConfig(clone.root) : undefined
   const server = serverFor(repo.host, env)

@@ -39,7 +39,7 @@ export async function modelFor(ctx: Context): Promise<Model> {
   }
 }
 
-type Machine = Pick<Context, 'env' | 'dirs' | 'settings' | 'clone' | 'ui'>
+export type Machine = Pick<Context, 'env' | 'dirs' | 'settings' | 'clone' | 'ui'>
 
 async function mayConfine({env, ui}: Machine): Promise<boolean> {
   const able = await canConfine(env)

@@ -2,25 +2,18 @@ import {Command, Errors, Flags, type Interfaces} from '@oclif/core'
 import {Failure} from '../core/failure.ts'
 import type {Outcome} from '../core/outcome.ts'
 import {fullName, readTarget, type RepoName, sameRepo} from '../core/target.ts'
-import type {Context, Ui} from '../run/context.ts'
-import type {CommonFlags, Invocation} from '../run/open-context.ts'
+import type {Context} from '../run/context.ts'
+import type {CommonFlags, Invocation, Terminal} from '../run/open-context.ts'
 import {repoFlag} from './flags.ts'
 import type {Printing} from './result.ts'
+
+export type {Terminal}
 
 /** A command line, parsed. `argv` has every positional argument. */
 export interface Parsed<C extends typeof Command> {
   args: Interfaces.InferredArgs<C['args']>
   flags: Interfaces.InferredFlags<C['flags']>
   argv: string[]
-}
-
-/** What a command has before it knows a repository. */
-export interface Terminal extends Pick<Invocation, 'env' | 'cwd' | 'signal'> {
-  ui: Ui
-  /** `-R`. */
-  repo?: string
-  /** Opens a context whose writes and usage the result will show. By default it is this command line's. */
-  open(changes?: Partial<Invocation>): Promise<Context>
 }
 
 /** The first signal lets the run keep its work and say so. The second ends it at once. */
