@@ -42,7 +42,7 @@ export async function findClone(cwd: string): Promise<Clone | undefined> {
   const pointer = path.join(gitDir, 'commondir')
   const commonDir = fs.existsSync(pointer) ? follow(pointer) : gitDir
 
-  const {currentBranch, getConfig, listRemotes} = await import('isomorphic-git')
+  const {currentBranch, getConfig, listRemotes} = await import('./reader.ts')
   const [branch, listed, pushDefault] = await Promise.all([
     currentBranch({fs, gitdir: gitDir}),
     listRemotes({fs, gitdir: commonDir}),
@@ -65,7 +65,7 @@ export async function findClone(cwd: string): Promise<Clone | undefined> {
 
 /** Files as they are at a ref, each null if it is not there. Undefined if the clone lacks the ref. */
 export async function readFilesAt({commonDir: gitdir}: Clone, ref: string, files: string[]) {
-  const {Errors, readBlob, resolveRef} = await import('isomorphic-git')
+  const {Errors, readBlob, resolveRef} = await import('./reader.ts')
   const absent = (error: unknown) => {
     if (error instanceof Errors.NotFoundError) return null
     throw error
