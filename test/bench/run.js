@@ -25,6 +25,7 @@ const HEADINGS = [
   'MB',
   'autoducks',
   'Target',
+  'Other figures',
   'Missed',
 ]
 
@@ -58,7 +59,7 @@ function measure(bench, index) {
     const megabytes = Number(readFileSync(path.join(w.dir, 'tmp', 'peak'), 'utf8')) / 1024
     w.github.delay = 0
     await bench.check(w, run)
-    return {...run, megabytes}
+    return {...run, megabytes, others: bench.figures?.(w, run) ?? []}
   })
 }
 
@@ -78,6 +79,12 @@ function describe(figures = {}) {
     .join(', ')
 }
 
+/** A figure of a benchmark's own is `{name, value, unit}`, with `most` or `least` where it has a target. */
+function describeOther({name, value, unit, most, least}) {
+  const bound = least === undefined ? most && ` (at most ${most})` : ` (at least ${least})`
+  return `${name}: ${Number(value.toPrecision(3))} ${unit}${bound ?? ''}`
+}
+
 function row(bench, run, start) {
   const floor = start + (bench.serial * delay) / 1000
   const targets = targetsOf(bench, start)
@@ -85,6 +92,7 @@ function row(bench, run, start) {
     run[key] > most ? key : [],
   )
   if (run.seconds > TIMES_FLOOR * floor) missed.push('floor')
+  missed.push(...run.others.flatMap(({name, value, most, least}) => (value > most || value < least ? name : [])))
   const times = [run.seconds.toFixed(2), floor.toFixed(2), (run.seconds / floor).toFixed(1)]
   const counts = [run.requests, run.writes, run.gitRequests]
   return [
@@ -94,6 +102,7 @@ function row(bench, run, start) {
     Math.round(run.megabytes),
     describe(bench.baseline),
     describe(targets),
+    run.others.map(describeOther).join('; '),
     missed.join(', '),
   ]
 }
