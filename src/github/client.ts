@@ -143,6 +143,8 @@ export class GitHub {
   async believes({login, bot, association}: {login: string | null; bot: boolean; association?: string}) {
     if (login === null) return false
     if (bot || sameName(login, this.repo.viewer.login)) return true
+    // GitHub shows other people's permissions only to writers.
+    if (this.repo.viewer.permission === 'read') return /^(?:OWNER|MEMBER|COLLABORATOR)$/.test(association ?? '')
     // A private member of an organization looks like an outsider, so there the association settles nothing.
     if (!this.repo.owner.organization && association && !/^(?:OWNER|COLLABORATOR)$/.test(association)) return false
     return (await this.permissionOf(login)) !== 'read'

@@ -171,8 +171,11 @@ async function fixIssue(ctx: Context, id: number, options: Options): Promise<Res
 }
 
 /** A run of ducks claims only once its handoff is pushed, so a claim without one is somebody else's work. */
-function refuseClaimed({force}: Context, {id, work}: Ticket, {earlier}: Case): void {
-  if (work.state !== 'claimed' || earlier || force) return
+async function clearClaim({force}: Context, backlog: Backlog, ticket: Ticket, {earlier}: Case): Promise<void> {
+  const {id, work} = ticket
+  if (work.state !== 'claimed' || earlier) return
+  // Only a claim tells whether the owner is this key, and that must be known before the model is paid.
+  if (force) return (await backlog.claim(ticket)).release('Taken over by another run.')
   throw new Failure('busy', `${id} is claimed by ${work.by}`, {
     next: 'Wait for that work, or have it released in Mentu. If the claim is your own, add --force.',
   })
@@ -183,7 +186,7 @@ async function fixMemory(ctx: Context, options: Options): Promise<Result> {
   if (ticket.work.state === 'done') return nothing(ticket.id, 'is closed')
   if (ticket.work.state === 'offered') return nothing(ticket.id, 'is waiting for review')
   const matter = await openCase(ctx, {ticket, facts: memoryFacts(ticket)}, options)
-  refuseClaimed(ctx, ticket, matter)
+  await clearClaim(ctx, options.backlog, ticket, matter)
   return carryOut(ctx, matter, options).catch((error: unknown) => {
     const failure = Failure.from(error)
     throw failure.with({next: retryStep(failure, retryOf(options))})
