@@ -2,7 +2,7 @@ import {branchesOfTask, issueInBranchName, parseTaskBranch} from './branches.ts'
 import type {Branch, Issue, Pull, Threaded} from './entities.ts'
 import {hasLabel, isKind} from './labels.ts'
 import {digest, findMarker, marker} from './markers.ts'
-import type {Plan} from './plan.ts'
+import {type Plan, plannedNumbers, type Wave} from './plan.ts'
 import {closedIssues} from './prose.ts'
 
 export interface Task {
@@ -14,11 +14,6 @@ export interface Task {
   pulls: Pull[]
   /** People's own pull requests into the pipeline branch that say they close it. */
   contributions: Pull[]
-}
-
-export interface Wave {
-  name: string
-  tasks: number[]
 }
 
 /** An issue with everything on GitHub that provably belongs to it. */
@@ -77,9 +72,6 @@ export function pipelineIssueOf(pull: Pull): number | undefined {
   const marked = findMarker(pull.body, 'pull')?.issue === String(issue)
   return marked || new RegExp(`^(?:Feature|Bug) #${issue}:`).test(pull.title) ? issue : undefined
 }
-
-export const plannedNumbers = (plan: Plan): number[] =>
-  plan.form === 'waves' ? [...new Set(plan.waves.flatMap((wave) => wave.tasks))] : []
 
 function taskIssues({issue, plan, candidates}: PipelineFacts): Issue[] {
   const listed = new Set(plannedNumbers(plan))

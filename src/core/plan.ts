@@ -12,7 +12,7 @@ export type Plan =
   | {form: 'single'; spec: string}
   /** `needs` has every task, and names only tasks of earlier waves. Null means that each wave waits for the last. */
   | {form: 'waves'; waves: Wave[]; needs: Map<number, number[]> | null}
-  | {form: 'malformed'; reason: string}
+  | {form: 'malformed'; reason: string; tooLarge?: true}
 
 export interface PlannedTask {
   number: number
@@ -56,7 +56,8 @@ function checked(typed: TypedPlan): Plan {
     }))
     .filter((wave) => wave.tasks.length > 0)
   if (seen.size === 0) return malformed('the waves of the plan list no task')
-  if (seen.size > MAX_TASKS) return malformed(`the plan has ${seen.size} tasks, and the limit is ${MAX_TASKS}`)
+  if (seen.size > MAX_TASKS)
+    return {form: 'malformed', reason: `the plan has ${seen.size} tasks, and the limit is ${MAX_TASKS}`, tooLarge: true}
   return {form: 'waves', waves, needs: typed.needs && settleNeeds(waves, typed.needs)}
 }
 
@@ -75,7 +76,7 @@ export function readPlan(body: string): Plan {
   return spec ? {form: 'single', spec} : {form: 'none'}
 }
 
-export const plannedTasks = (plan: Plan): number[] =>
+export const plannedNumbers = (plan: Plan): number[] =>
   plan.form === 'waves' ? plan.waves.flatMap((wave) => wave.tasks) : []
 
 function yamlName(name: string): string {
@@ -134,8 +135,8 @@ export function appendReworkWave(body: string, task: PlannedTask, earlier: Plann
   const plan = readPlan(body)
   if (plan.form === 'malformed')
     throw new Failure('parse', plan.reason, {next: 'Correct the plan in the issue’s body.'})
-  if (plannedTasks(plan).includes(task.number)) return body
-  if ((plan.form === 'waves' ? plannedTasks(plan) : earlier).length >= MAX_TASKS) {
+  if (plannedNumbers(plan).includes(task.number)) return body
+  if ((plan.form === 'waves' ? plannedNumbers(plan) : earlier).length >= MAX_TASKS) {
     throw new Failure('limit', `the plan already has ${MAX_TASKS} tasks, which is the limit`, {next: {verb: 'defer'}})
   }
   const zone = findRegion(layoutOf(body), PLAN_ZONE)

@@ -2,16 +2,15 @@ import {branchTrailer, issueInBranchName, parseTaskBranch} from '../core/branche
 import type {Issue, Pull, Threaded} from '../core/entities.ts'
 import {Failure} from '../core/failure.ts'
 import {hasLabel, PIPELINE_LABELS} from '../core/labels.ts'
-import {assemblePipeline, isPipelineName, type Pipeline, pipelineIssueOf, plannedNumbers} from '../core/pipeline.ts'
-import {readPlan} from '../core/plan.ts'
+import {assemblePipeline, isPipelineName, type Pipeline, pipelineIssueOf} from '../core/pipeline.ts'
+import {plannedNumbers, readPlan} from '../core/plan.ts'
+import {readTarget} from '../core/target.ts'
 import type {GitHub} from './client.ts'
 import {type RawThread, readThread, THREAD_FIELDS} from './comments.ts'
 import {BRANCH_FIELDS, issueFields, PULL_FIELDS, type RawBranch, type RawIssue, type RawPull} from './fields.ts'
 import {sameHome, toBranch, toIssue, toPull} from './fields.ts'
 import {notAnIssue, unknownNumber} from './items.ts'
 import {type Connection, type List, lit, page} from './paging.ts'
-
-export const TASK_LIMIT = 100
 
 type RawRef = RawBranch & {associatedPullRequests: Connection<RawPull>}
 type Mention = {source?: RawPull | {__typename: 'Issue'}}
@@ -119,10 +118,8 @@ export async function readPipeline(github: GitHub, number: number, {dependents =
   const {issue, subIssues, branches, pulls} = await readRoot(github, number)
   const plan = readPlan(issue.body)
   const planned = plannedNumbers(plan)
-  if (planned.length > TASK_LIMIT)
-    throw new Failure('limit', `the plan of #${number} has ${planned.length} tasks, and the limit is ${TASK_LIMIT}`, {
-      next: 'Split the issue.',
-    })
+  if (plan.form === 'malformed' && plan.tooLarge)
+    throw new Failure('limit', `#${number}: ${plan.reason}`, {next: 'Split the issue.'})
   const known = new Set([number, ...subIssues.map((sub) => sub.number)])
   const heads = pulls.filter((pull: Pull) => pipelineIssueOf(pull) === number).map((pull) => pull.head)
   const names = [...new Set([...branches.map(({name}) => name), ...heads])].filter((name) =>
@@ -132,8 +129,12 @@ export async function readPipeline(github: GitHub, number: number, {dependents =
     const parts = parseTaskBranch(name)
     return parts && (parts.parent === number || known.has(parts.task) || planned.includes(parts.task))
   }
+  // Without sub-issues, a closed task that the plan has dropped is found only by its branch.
+  const branched = branches.flatMap(({name}) => parseTaskBranch(name) ?? []).filter(({parent}) => parent === number)
   const rest = await readRest(github, {
-    numbers: planned.filter((task) => !known.has(task)),
+    numbers: [...new Set([...planned, ...branched.map(({task}) => task)])].filter(
+      (task) => !known.has(task) && readTarget(String(task)),
+    ),
     names,
     bases: dependents ? branches.map(({name}) => name).filter(mayBeOurs) : [],
     openTasks: !github.hierarchy && (plan.form !== 'none' || hasLabel(issue, ...PIPELINE_LABELS)),

@@ -56,6 +56,8 @@ export interface Context {
   model(): Promise<Model>
   shell(): Promise<Shell>
   workspace(): Promise<Workspace>
+  /** Removes the idle worktrees. Where there are none, it starts no git and makes no clone. */
+  clearWorktrees: Workspace['clearWorktrees']
   /** What the model has used, if it has been asked anything. */
   usage(): Usage | undefined
   /** Takes secrets and local paths out of machine text. Posts and model answers get this without asking. */

@@ -3,6 +3,7 @@ import {Failure} from '../core/failure.ts'
 import {hidePaths, redact, secretsOf} from '../core/secrets.ts'
 import {fullName, type RepoName} from '../core/target.ts'
 import {findClone, isCloneOf} from '../git/clone.ts'
+import type {WorkspaceOptions} from '../git/workspace.ts'
 import {GitHub} from '../github/client.ts'
 import type {ConfigBlob} from '../github/facts.ts'
 import {chooseRepo, serverFor, tokenFor} from '../github/server.ts'
@@ -89,6 +90,23 @@ export async function openContext(invocation: Invocation): Promise<Context> {
     const sources = {flags, env, repo: fullName(repo), repoConfig, userConfig}
     return resolveSettings({...sources, defaultBranchConfig: defaultBranchConfig(github)})
   })
+  const workspaceOptions = async (): Promise<WorkspaceOptions> => {
+    const {login, permission} = (await github.ready()).viewer
+    const name = permission ? login : `${login}[bot]`
+    const identity = {name, email: `${name}@users.noreply.${new URL(server.webUrl).hostname}`}
+    return {
+      repo,
+      serverUrl: server.webUrl,
+      token,
+      clone,
+      cacheDir: dirs.cache,
+      env,
+      dryRun,
+      signal,
+      identity,
+      onPush: (description) => writes.push(description),
+    }
+  }
   let model: Model | undefined
 
   const ctx: Context = {
@@ -111,24 +129,8 @@ export async function openContext(invocation: Invocation): Promise<Context> {
     },
     model: once(async () => (model = await (await import('./open-model.ts')).modelFor(ctx))),
     shell: once(async () => (await import('./open-model.ts')).shellFor(ctx)),
-    workspace: once(async () => {
-      const {openWorkspace} = await import('../git/workspace.ts')
-      const {login, permission} = (await github.ready()).viewer
-      const name = permission ? login : `${login}[bot]`
-      const identity = {name, email: `${name}@users.noreply.${new URL(server.webUrl).hostname}`}
-      return openWorkspace({
-        repo,
-        serverUrl: server.webUrl,
-        token,
-        clone,
-        cacheDir: dirs.cache,
-        env,
-        dryRun,
-        signal,
-        identity,
-        onPush: (description) => writes.push(description),
-      })
-    }),
+    workspace: once(async () => (await import('../git/workspace.ts')).openWorkspace(await workspaceOptions())),
+    clearWorktrees: async () => (await import('../git/workspace.ts')).clearWorktrees(await workspaceOptions()),
     usage: () => (model?.usage().turns ? model.usage() : undefined),
     ...applier(async (effects, {final}) => {
       if (!final) signal.throwIfAborted()

@@ -3,7 +3,7 @@ import fc from 'fast-check'
 import {parse as parseYaml} from 'yaml'
 import {
   appendReworkWave,
-  plannedTasks,
+  plannedNumbers,
   readPlan,
   removePlan,
   tickProgress,
@@ -119,7 +119,7 @@ describe('writing a plan', () => {
     const single = writeSinglePlan('Request.', spec)
     assert.deepEqual(readPlan(single), {form: 'single', spec})
     const body = appendReworkWave(single, task(50), [{...task(40), done: true}])
-    assert.deepEqual(plannedTasks(readPlan(body)), [40, 50])
+    assert.deepEqual(plannedNumbers(readPlan(body)), [40, 50])
     assert.ok(body.includes(spec) && body.includes('- [x] #40'))
     assert.equal(removePlan(body), 'Request.')
   })

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import {plannedTasks, readPlan, removePlan, tickProgress} from '../../src/core/plan.ts'
+import {plannedNumbers, readPlan, removePlan, tickProgress} from '../../src/core/plan.ts'
 
 const BEGIN = '<!-- autoducks:tactical:begin -->\n'
 const END = '\n<!-- autoducks:tactical:end -->'
@@ -7,9 +7,9 @@ const yaml = ['waves:', 'needs:', '  - name: ', '    tasks: ', '[', ']', '{', '}
 const markdown = ['```', '```yaml\n', '## Plan\n', '## Summary\n', '### Wave 1', '**', '- [ ] #42\n', '- ', BEGIN, END]
 
 function parse(body) {
-  const tasks = plannedTasks(readPlan(body))
+  const tasks = plannedNumbers(readPlan(body))
   assert.ok(tasks.every((task) => Number.isSafeInteger(task) && task > 0))
-  assert.deepEqual(plannedTasks(readPlan(tickProgress(body, tasks))), tasks)
+  assert.deepEqual(plannedNumbers(readPlan(tickProgress(body, tasks))), tasks)
   assert.equal(readPlan(removePlan(body)).form, 'none')
 }
 
