@@ -1,8 +1,7 @@
 import type {Effect} from '../effects.ts'
 import type {Issue} from '../entities.ts'
 import {isDone, openPullOf, type Pipeline, type Task} from '../pipeline.ts'
-import {plannedNumbers} from '../plan.ts'
-import {MAX_TASKS} from '../plan.ts'
+import {MAX_TASKS, plannedNumbers} from '../plan.ts'
 import {readTaskLink} from '../task-body.ts'
 
 /** A task that exists before a plan is made. */
