@@ -11,6 +11,7 @@ export default class Execute extends VerbCommand {
 That branch's pull request is marked ready, and never merged. On a task, it builds that task. Run it again to resume.`
   static override examples = [
     'ducks execute 42',
+    'ducks execute 42 --review',
     'ducks execute 42 --yes --concurrency 8',
     'ducks execute 45 --turns 100',
   ]
@@ -25,6 +26,7 @@ That branch's pull request is marked ready, and never merged. On a task, it buil
       options: ['local', 'actions'] as const,
       summary: 'Build the tasks here (the default), or each in a GitHub Actions run',
     })(),
+    review: Flags.boolean({summary: 'Review the ready pull request, and rework it while changes are requested'}),
     ...yesFlag,
     ...runFlags,
     ...checkFlags,
@@ -36,6 +38,7 @@ That branch's pull request is marked ready, and never merged. On a task, it buil
     const {concurrency, mode, yes} = flags
     const issue = targetNumber(args.issue)
     const workers = flags.runner === 'actions' ? await import('../verbs/workers/runner.ts') : undefined
-    return execute(ctx, {issue, concurrency, mode, yes, runner: await workers?.actionsRunner(ctx, flags)})
+    const built = await execute(ctx, {issue, concurrency, mode, yes, runner: await workers?.actionsRunner(ctx, flags)})
+    return flags.review ? (await import('../verbs/review/after.ts')).reviewAfter(ctx, built) : built
   }
 }

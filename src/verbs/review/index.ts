@@ -18,8 +18,6 @@ export interface ReviewOptions {
   pull?: number
   /** False for `--no-rework`. By default, `review.auto_rework`. */
   rework?: boolean
-  /** Its pipeline, if that has just been read. */
-  pipeline?: Pipeline
 }
 
 interface Subject {
@@ -29,10 +27,10 @@ interface Subject {
 
 const BUSY = 'Review:reviewing'
 
-async function readSubject(ctx: Context, target: number | undefined, known?: Pipeline): Promise<Subject> {
+async function readSubject(ctx: Context, target: number | undefined): Promise<Subject> {
   const found = await findFeedback(ctx, target)
   if (!found) throw noPull(ctx, target)
-  return {feedback: found.feedback, pipeline: await pipelineOf(ctx, found.feedback.pull, found.pipeline ?? known)}
+  return {feedback: found.feedback, pipeline: await pipelineOf(ctx, found.feedback.pull, found.pipeline)}
 }
 
 /** A pipeline that is still being built is not reworked: its open tasks may be what the review misses. */
@@ -149,7 +147,7 @@ function alreadySettled(ctx: Context, subject: Subject, looping: boolean): Outco
 
 /** Reviews a pull request. On a pipeline's, requested changes start a rework and another review, within the bound. */
 export async function review(ctx: Context, options: ReviewOptions): Promise<Outcome> {
-  const subject = await readSubject(ctx, options.pull, options.pipeline)
+  const subject = await readSubject(ctx, options.pull)
   const {pull} = subject.feedback
   await authorize(ctx, 'review')
   if (pull.state !== 'open')
