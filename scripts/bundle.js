@@ -19,10 +19,12 @@ const {metafile} = await build({
   platform: 'node',
   target: 'node20',
   loader: {'.md': 'text', '.yml': 'text'},
-  // Its main file loads the rest in a way that a bundler cannot follow.
-  alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
-  // Node gets its CommonJS build, from which nothing unused can be dropped.
-  alias: {'isomorphic-git': './node_modules/isomorphic-git/index.js'},
+  alias: {
+    // Its main file loads the rest in a way that a bundler cannot follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // Node gets its CommonJS build, from which nothing unused can be dropped.
+    'isomorphic-git': './node_modules/isomorphic-git/index.js',
+  },
   // oclif asks for the compiler only to run unbuilt sources.
   external: ['typescript'],
   banner: {
