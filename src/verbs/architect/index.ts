@@ -86,7 +86,7 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
     ...assignRequester(run, issue),
   ])
 
-  const inherited = hasDesign(pipeline) && !readBasis(issue.body, BASIS_REGION)
+  const inherited = changed && hasDesign(pipeline) && !readBasis(issue.body, BASIS_REGION)
   const now = inherited ? await withRequestRestored(run, issue) : {body: await bodyNow(run, issue), edits: []}
   const rewrite = (text: string) => writeDesign(changed ? removePlan(text) : text, design)
   // An edit made while the model ran is not part of the basis, so that a rerun weighs it.
