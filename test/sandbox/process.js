@@ -76,3 +76,12 @@ export function launch([program, ...args], {env, cwd, input = '', interactive = 
     },
   }
 }
+
+/** Skips a mocha test or suite on a machine that lacks what it needs. .ci/run installs it all, so there it fails. */
+export function requireThat(test, found, what) {
+  if (found) return
+  if (process.env.TOOLS) throw new Error(`${what} is missing`)
+  test.skip()
+}
+
+export const requireProgram = (test, name) => requireThat(test, folderOf(name), name)
