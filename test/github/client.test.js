@@ -2,26 +2,9 @@ import assert from 'node:assert/strict'
 import {readEditedBody} from '../../src/github/history.ts'
 import {readItem} from '../../src/github/items.ts'
 import {readPipeline} from '../../src/github/pipeline.ts'
-import {Writer} from '../../src/github/writer.ts'
 import {pipeline, REQUEST} from '../sandbox/fixtures.js'
 import {world} from '../sandbox/world.js'
-
-const post = (text) => ({text, kind: 'note'})
-
-async function writerFor(w, options) {
-  const github = await w.client('maintainer', options)
-  await github.ready()
-  const writer = new Writer(github, () => {})
-  const write = async (...effects) => {
-    const results = await writer.write(effects)
-    assert.deepEqual(
-      results.flatMap(({refusal}) => refusal ?? []),
-      [],
-    )
-    return results.map(({receipt}) => receipt)
-  }
-  return {github, writer, write}
-}
+import {post, writerFor} from './support.js'
 
 describe('the GitHub client', () => {
   it("reads autoducks' pipeline in two requests", async () => {

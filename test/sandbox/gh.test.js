@@ -15,6 +15,7 @@ describe('the sandbox, driven by gh', () => {
   before(async function () {
     requireProgram(this, 'gh')
     w = await world()
+    w.git('remote', 'set-url', 'origin', 'http://github.localhost/acme/pond.git')
     const socket = path.join(w.dir, 'gh.sock')
     relay = createServer((client) => pipeline(client, connect(new URL(w.github.url).port, '127.0.0.1'), client, () => {}))
     await once(relay.listen(socket), 'listening')
@@ -24,7 +25,7 @@ describe('the sandbox, driven by gh', () => {
 
   function attempt(line, as) {
     const env = {GH_HOST: 'github.localhost', GH_REPO: 'acme/pond', GH_NO_UPDATE_NOTIFIER: '1', DO_NOT_TRACK: '1'}
-    return w.exec('gh', line, {env, as, cwd: w.home})
+    return w.exec('gh', line, {env, as})
   }
 
   async function gh(line, as) {
@@ -51,7 +52,7 @@ describe('the sandbox, driven by gh', () => {
   it('takes a pull request from draft to merged', async () => {
     const issue = w.repo.issue()
     w.repo.commit('work', {'count.txt': '12\n'})
-    await gh(`pr create --draft --head work --base main --title Count --body "Fixes #${issue.number}"`)
+    await gh(`pr create -R acme/pond --draft --head work --base main --title Count --body "Fixes #${issue.number}"`)
     const {number} = w.repo.pulls.at(-1)
     w.repo.check('work', {name: 'unit', conclusion: 'FAILURE'})
     const checks = await attempt(`pr checks ${number}`)
@@ -63,7 +64,7 @@ describe('the sandbox, driven by gh', () => {
     const {files, reviews, mergeable} = await gh(`pr view ${number} --json files,reviews,mergeable`)
     assert.deepEqual([files[0].path, files[0].additions, reviews[0].state, mergeable], ['count.txt', 1, 'APPROVED', 'MERGEABLE'])
 
-    await gh(`pr merge ${number} --squash --delete-branch`)
+    await gh(`pr merge ${number} -R acme/pond --squash --delete-branch`)
     assert.deepEqual([issue.state, w.repo.file('main', 'count.txt'), w.repo.branches], ['CLOSED', '12\n', ['main']])
   })
 

@@ -8,6 +8,7 @@ import {GIT_PATH, serveGit} from './git-http.js'
 import {executeGraphql, mutationsIn, prepare} from './graphql/execute.js'
 import {LIMITS, Meter, secondaryLimit} from './limits.js'
 import {Refusal, refuseIf} from './refusal.js'
+import {flawsOf, OPENAPI_FOLDER} from './rest/openapi.js'
 import {serveDownload, serveRest} from './rest/routes.js'
 import {Viewer} from './viewer.js'
 
@@ -121,7 +122,6 @@ class GitHubServer extends Site {
     if (this.delay) await sleep(this.delay)
     const reply = await (fault ? fault.act(answer, entry) : answer())
     entry.status = reply?.status ?? 0
-    if (entry.kind === 'rest' && !fault) entry.reply = reply.body
     for (const {act} of after) await act(entry)
     if (reply) this.#send(response, reply)
     else response.destroy()
@@ -151,7 +151,10 @@ class GitHubServer extends Site {
     const {meter} = context
     if (entry.kind === 'rest') {
       meter.charge('rest', 1)
-      return serveRest(context, request, entry)
+      const reply = serveRest(context, request, entry)
+      const exchange = {...entry, status: reply.status, reply: reply.body}
+      if (OPENAPI_FOLDER && entry.route) this.problems.push(...flawsOf(exchange, this.enterprise))
+      return reply
     }
     let aliases = 0
     const admit = (name) => {

@@ -8,6 +8,12 @@ export class Viewer {
     Object.assign(this, {account, scopes, permissions, login: account.login, bot: account.__typename === 'Bot'})
   }
 
+  /** Whether the organization's private members and its teams are visible. */
+  get seesMembers() {
+    const granted = this.scopes?.includes('read:org') ?? Boolean(this.permissions.members)
+    return granted && (this.bot || Boolean(this.account.member))
+  }
+
   #hasRole(repo, role) {
     if (!this.bot) return repo.allows(this.login, role)
     // An installation's token belongs to one repository.

@@ -63,11 +63,11 @@ export class Repository {
     return ROLES.indexOf(this.roleOf(login)) >= ROLES.indexOf(role)
   }
 
-  associationOf(login) {
+  associationOf(login, {seesMembers}) {
     if (login === this.owner) return 'OWNER'
     const account = this.github.account(login)
     if (!account || account.__typename === 'Bot') return 'NONE'
-    if (this.organization && account.member) return 'MEMBER'
+    if (this.organization && account.member && (seesMembers || account.member !== 'private')) return 'MEMBER'
     if (this.roles.has(login)) return 'COLLABORATOR'
     return this.pulls.some((pull) => pull.state === 'MERGED' && pull.author === login) ? 'CONTRIBUTOR' : 'NONE'
   }

@@ -51,13 +51,14 @@ export class Site {
     return this.#accounts.get(login?.toLowerCase().replace(/\[bot]$/, ''))
   }
 
-  /** Finds or makes an account. `permission` is its role in the first repository. */
-  user(name, {permission, bot = name.endsWith('[bot]'), organization = false, member} = {}) {
+  /** Finds or makes an account. `permission` is its role in the first repository. `member` may be 'private'. */
+  user(name, {permission, bot = name.endsWith('[bot]'), organization = false, member, teams} = {}) {
     const login = name.replace(/\[bot]$/, '')
     const typename = (bot && 'Bot') || (organization && 'Organization') || 'User'
     const account = this.account(login) ?? this.register(typename, {login, name: null, url: `${this.url}/${login}`})
     this.#accounts.set(login.toLowerCase(), account)
     account.member = member ?? account.member
+    account.teams = teams ?? account.teams
     if (permission) this.repositories[0].grant(login, permission)
     return account
   }
@@ -80,7 +81,7 @@ export class Site {
     this.tokens.set(token, {
       account,
       permissions: granted,
-      scopes: granted ? undefined : (scopes ?? ['repo', 'workflow']),
+      scopes: granted ? undefined : (scopes ?? ['repo', 'read:org', 'workflow']),
     })
     return token
   }

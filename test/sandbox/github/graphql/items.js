@@ -11,7 +11,7 @@ const constantName = (typename) => typename.replaceAll(/(?<=.)[A-Z]/g, '_$&').to
 export const contentFields = {
   repository: (content) => content.repo,
   fullDatabaseId: ({databaseId}) => String(databaseId),
-  authorAssociation: ({repo, author}) => repo.associationOf(author),
+  authorAssociation: ({repo, author}, _, {viewer}) => repo.associationOf(author, viewer),
   publishedAt: ({createdAt}) => createdAt,
   viewerDidAuthor: ({author}, _, {viewer}) => author === viewer.login,
   viewerCanUpdate: mayChange,

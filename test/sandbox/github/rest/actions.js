@@ -80,6 +80,13 @@ const listNamed =
 export const actionsRoutes = {
   [`POST ${ACTIONS}/workflows/{workflow_id}/dispatches`]: dispatch,
   [`GET ${ACTIONS}/workflows/{workflow_id}/runs`]: listRuns,
+  [`POST ${ACTIONS}/runs/{run_id}/cancel`]({repo, viewer, params}) {
+    viewer.mustWrite(repo, 'actions')
+    const run = byId(repo.runs, params.run_id)
+    refuseIf(run.status === 'completed', 'Cannot cancel a workflow run that is completed.', 'CONFLICT', 409)
+    Object.assign(run, {status: 'completed', conclusion: 'cancelled'})
+    return {status: 202, body: {}}
+  },
   [`GET ${ACTIONS}/runs`]: listRuns,
   [`GET ${ACTIONS}/secrets`]: listNamed('secrets'),
   [`GET ${ACTIONS}/variables`]: listNamed('variables'),

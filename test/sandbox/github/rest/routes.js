@@ -1,5 +1,6 @@
 import {notFound, Refusal, refuseIf} from '../refusal.js'
 import {actionsRoutes} from './actions.js'
+import {memberRoutes} from './members.js'
 import {permissions, profile, repository, user} from './shapes.js'
 
 const COARSE_ROLES = {maintain: 'write', triage: 'read'}
@@ -7,6 +8,7 @@ const COARSE_ROLES = {maintain: 'write', triage: 'read'}
 /** Keyed as GitHub's OpenAPI description names them. */
 export const ROUTES = {
   ...actionsRoutes,
+  ...memberRoutes,
   'GET /user'({github, viewer}) {
     refuseIf(viewer.bot, 'Resource not accessible by integration', 'FORBIDDEN')
     return {body: profile(github, viewer.login)}
