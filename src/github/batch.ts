@@ -1,7 +1,7 @@
 import {setTimeout as sleep} from 'node:timers/promises'
 import type {Refusal} from '../core/effects.ts'
 import type {GitHub} from './client.ts'
-import type {Made, Mutation} from './mutations.ts'
+import type {IsNew, Made, Mutation} from './mutations.ts'
 import {lit} from './paging.ts'
 import {type GraphqlError, isRateLimit, RETRY_DELAYS, Unanswered} from './transport.ts'
 
@@ -9,6 +9,15 @@ export type Settled = {made: Made; refusal?: never} | {refusal: Refusal; made?: 
 
 /** What is known of a mutation after one request. */
 type Verdict = Settled | 'unknown' | 'too-costly' | 'too-fast'
+
+/** What one batch leaves for the next: the size that GitHub takes, and the ids of all that was made. */
+export interface Learned {
+  size: number
+  made: Set<string | undefined>
+}
+
+/** GitHub's times are whole seconds, and come from more than one clock. */
+const CLOCK_SLACK = 10_000
 
 function documentFor(mutations: Mutation[]): string {
   const inputType = (name: string) => `${name.replace(/^./, (letter) => letter.toUpperCase())}Input!`
@@ -42,18 +51,16 @@ async function sendOnce(github: GitHub, mutations: Mutation[]): Promise<Verdict[
 }
 
 /** Which of the mutations have taken effect, in one read. */
-async function look(github: GitHub, mutations: Mutation[]): Promise<Map<Mutation, Made>> {
+async function* look(github: GitHub, mutations: Mutation[], isNew: IsNew): AsyncGenerator<[Mutation, Made]> {
   const fields = mutations.flatMap(({look: how}, i) =>
     how ? `l${i}: node(id: ${lit(how.node)}) { ${how.select} }` : [],
   )
   const nodes = fields.length > 0 ? await github.query<Record<string, never>>(fields.join('\n')) : {}
-  return new Map(
-    mutations.flatMap((mutation, index) => {
-      const node = nodes[`l${index}`]
-      const made = node && mutation.look?.found(node)
-      return made ? [[mutation, made]] : []
-    }),
-  )
+  for (const [index, mutation] of mutations.entries()) {
+    const node = nodes[`l${index}`]
+    const made = node && mutation.look?.found(node, isNew)
+    if (made) yield [mutation, made]
+  }
 }
 
 /**
@@ -63,13 +70,15 @@ async function look(github: GitHub, mutations: Mutation[]): Promise<Map<Mutation
 export async function sendBatch(
   github: GitHub,
   mutations: Mutation[],
-  limit: {size: number},
+  learned: Learned,
   settle: (mutation: Mutation, result: Settled) => void,
 ): Promise<void> {
   let pending = mutations
+  const since = github.transport.now() - CLOCK_SLACK
+  const isNew: IsNew = ({id, createdAt = ''}) => !learned.made.has(id) && Date.parse(createdAt) >= since
   const strikes = {unknown: 0, 'too-fast': 0}
   while (pending.length > 0) {
-    const sent = pending.slice(0, limit.size)
+    const sent = pending.slice(0, learned.size)
     let silence = new Unanswered('GitHub did not confirm a write')
     const verdicts = await sendOnce(github, sent).catch((error: unknown) => {
       if (!(error instanceof Unanswered)) throw error
@@ -79,6 +88,7 @@ export async function sendBatch(
     const done = new Set<Mutation>()
     const finish = (mutation: Mutation, result: Settled) => {
       done.add(mutation)
+      learned.made.add(result.made?.id)
       settle(mutation, result)
     }
     const verdictOf = new Map(sent.map((mutation, index) => [mutation, verdicts[index] ?? 'unknown']))
@@ -90,12 +100,12 @@ export async function sendBatch(
     if (verdicts.includes('too-fast')) github.transport.slowDown(strikes['too-fast']++)
     // A refused change of state may be refused because it is already so.
     const doubtful = sent.filter((one) => !done.has(one) && !(one.creates && typeof verdictOf.get(one) === 'object'))
-    for (const [mutation, made] of await look(github, doubtful)) finish(mutation, {made})
+    for await (const [mutation, made] of look(github, doubtful, isNew)) finish(mutation, {made})
     for (const [mutation, verdict] of verdictOf)
       if (typeof verdict === 'object' && !done.has(mutation)) finish(mutation, verdict)
 
     // GitHub also answers 502 when a request takes it too long, so a second silence halves the batch too.
-    if (verdicts.includes('too-costly') || (stuck && strikes.unknown > 0)) limit.size = Math.ceil(sent.length / 2)
+    if (verdicts.includes('too-costly') || (stuck && strikes.unknown > 0)) learned.size = Math.ceil(sent.length / 2)
     pending = pending.filter((mutation) => !done.has(mutation))
     if (stuck && pending.length > 0 && strikes.unknown++ >= RETRY_DELAYS.length) throw silence
   }

@@ -10,10 +10,14 @@ import {lit} from './paging.ts'
 export interface Made extends Partial<Omit<Receipt, 'recent'>> {
   fullDatabaseId?: string
   body?: string
+  createdAt?: string
   viewerDidAuthor?: boolean
   /** The latest comments of the thread, for a comment that asked for them. */
   recent?: RawComment[]
 }
+
+/** False for what was there before the write, or is another write's. */
+export type IsNew = (made: Made) => boolean
 
 export interface Mutation {
   name: string
@@ -23,7 +27,7 @@ export interface Mutation {
   /** How many pieces of content it creates, which GitHub limits. */
   creates?: number
   /** How to learn whether it landed, where sending it twice is not the same as once. */
-  look?: {node: string; select: string; found: (node: never) => Made | false | undefined}
+  look?: {node: string; select: string; found: (node: never, isNew: IsNew) => Made | false | undefined}
 }
 
 /** The node ids that an effect names by other means. */
@@ -36,11 +40,12 @@ export interface Ids {
 
 type Nodes<N = Made> = {nodes: N[]}
 
-const OWN = 'id url body viewerDidAuthor'
+const OWN = 'id url body createdAt viewerDidAuthor'
 const NEWEST = 'first: 50, orderBy: {field: CREATED_AT, direction: DESC}'
 const NO_COMMIT = '0'.repeat(40)
 
-const ownWithBody = (body: string) => (made: Made) => made.viewerDidAuthor && digest(made.body ?? '') === digest(body)
+const ownWithBody = (body: string, isNew: IsNew) => (made: Made) =>
+  made.viewerDidAuthor && isNew(made) && digest(made.body ?? '') === digest(body)
 const onEither = (fields: string) => `... on Issue { ${fields} } ... on PullRequest { ${fields} }`
 const refAt = (name: string) => `ref(qualifiedName: ${lit(`refs/heads/${name}`)}) { target { oid } }`
 
@@ -60,8 +65,8 @@ function comment({on, post, echo}: EffectOf<'comment'>): Mutation {
     look: {
       node: on.id,
       select: latest,
-      found: ({comments: {nodes}}: Thread) => {
-        const own = nodes.findLast(ownWithBody(body))
+      found: ({comments: {nodes}}: Thread, isNew) => {
+        const own = nodes.findLast(ownWithBody(body, isNew))
         return own && {...own, recent: nodes}
       },
     },
@@ -79,8 +84,8 @@ function createIssue({title, body, labels = [], parent, type}: EffectOf<'createI
     look: {
       node: ids.repository,
       select: `... on Repository { issues(${NEWEST}, states: OPEN) { nodes { number title ${OWN} } } }`,
-      found: ({issues}: {issues: Nodes<Made & {title: string}>}) =>
-        issues.nodes.find((issue) => issue.title === title.trim() && ownWithBody(body)(issue)),
+      found: ({issues}: {issues: Nodes<Made & {title: string}>}, isNew) =>
+        issues.nodes.find((issue) => issue.title === title.trim() && ownWithBody(body, isNew)(issue)),
     },
   }
 }
@@ -96,7 +101,7 @@ function openPull({title, body, head, base, draft}: EffectOf<'openPull'>, ids: I
     look: {
       node: ids.repository,
       select: `... on Repository { pullRequests(${NEWEST}, ${filter}) { nodes { number ${OWN} } } }`,
-      found: ({pullRequests}: {pullRequests: Nodes}) => pullRequests.nodes.find(ownWithBody(body)),
+      found: ({pullRequests}: {pullRequests: Nodes}, isNew) => pullRequests.nodes.find(ownWithBody(body, isNew)),
     },
   }
 }
@@ -113,7 +118,7 @@ function review({pull, oid, post, comments}: EffectOf<'review'>): Mutation {
     look: {
       node: pull.id,
       select: `... on PullRequest { reviews(last: 30) { nodes { ${OWN} } } }`,
-      found: ({reviews}: {reviews: Nodes}) => reviews.nodes.findLast(ownWithBody(body)),
+      found: ({reviews}: {reviews: Nodes}, isNew) => reviews.nodes.findLast(ownWithBody(body, isNew)),
     },
   }
 }
@@ -129,7 +134,7 @@ function replyInThread({thread, post}: EffectOf<'replyInThread'>): Mutation {
     look: {
       node: thread,
       select: `... on PullRequestReviewThread { comments(last: 30) { nodes { ${OWN} } } }`,
-      found: ({comments}: {comments: Nodes}) => comments.nodes.findLast(ownWithBody(body)),
+      found: ({comments}: {comments: Nodes}, isNew) => comments.nodes.findLast(ownWithBody(body, isNew)),
     },
   }
 }

@@ -3,7 +3,7 @@ import {type Applied, type Effect, type EffectOf, NO_RECEIPT} from '../core/effe
 import {Failure} from '../core/failure.ts'
 import {sameName} from '../core/labels.ts'
 import {BODY_LIMIT} from '../core/prose.ts'
-import {sendBatch, type Settled} from './batch.ts'
+import {type Learned, sendBatch, type Settled} from './batch.ts'
 import type {GitHub} from './client.ts'
 import {toComments} from './comments.ts'
 import {type GraphqlEffect, type Ids, type Mutation, mutationFor} from './mutations.ts'
@@ -20,7 +20,7 @@ interface Queued {
 /** The one queue for writes. They go a request at a time, and those that wait together share a request. */
 export class Writer {
   readonly #queue: Queued[] = []
-  readonly #limit = {size: BATCH_SIZE}
+  readonly #learned: Learned = {size: BATCH_SIZE, made: new Set()}
   readonly #newLabels = new Map<string, Promise<void>>()
   #pumping = false
 
@@ -64,7 +64,7 @@ export class Writer {
       await nextTurn()
       const batch = new Map(this.#queue.splice(0, BATCH_SIZE).map((queued) => [queued.mutation, queued]))
       try {
-        await sendBatch(this.github, [...batch.keys()], this.#limit, (one, result) => batch.get(one)?.resolve(result))
+        await sendBatch(this.github, [...batch.keys()], this.#learned, (one, result) => batch.get(one)?.resolve(result))
       } catch (error) {
         for (const {reject} of batch.values()) reject(error)
       }

@@ -36,31 +36,43 @@ describe('writing to a GitHub that pushes back', () => {
     assert.ok(sizes().at(-1) <= 3)
   })
 
-  for (const [fault, requests] of Object.entries({'502-before': [3, 0, 3], '502-after': [3, 0], drop: [3, 0], 'rate-limit': [3, 3]}))
+  for (const [fault, requests] of Object.entries({
+    '502-before': [3, 0, 3],
+    '502-after': [3, 0],
+    drop: [3, 0],
+    'rate-limit': [3, 3],
+  }))
     it(`makes each write once after ${fault}`, async () => {
       const {write, applied} = await writerFor(w)
       w.github.fault(isWrite, fault)
       const receipts = await write(...comments(3))
       assert.deepEqual([posted(), sizes(), applied.length], [texts(3), requests, 3])
-      assert.deepEqual(receipts.map(({url}) => url), issue.comments.map(({url}) => url))
+      assert.deepEqual(
+        receipts.map(({url}) => url),
+        issue.comments.map(({url}) => url),
+      )
     })
 
-  it('does not take an older twin for a write whose answer was lost', async () => {
-    const {write} = await writerFor(w)
-    const create = {kind: 'createIssue', title: 'Twin', body: 'The same text'}
-    await write(create, ...comments(1))
+  it('does not take a twin for a write whose answer was lost', async () => {
+    const twins = [{kind: 'createIssue', title: 'Twin', body: 'The same text'}, ...comments(1)]
+    await (await writerFor(w)).write(...twins)
     w.github.advance(60_000)
-    await write({kind: 'react', subject: issue.id, reaction: 'EYES'})
-    w.github.fault(isWrite, '502-before')
-    await write(create, ...comments(1))
-    assert.deepEqual([w.repo.issues.length, issue.comments.length], [3, 2])
+    const {write} = await writerFor(w)
+    for (const made of [2, 3]) {
+      w.github.fault(isWrite, '502-before')
+      await write(...twins)
+      assert.deepEqual([w.repo.issues.length - 1, issue.comments.length], [made, made])
+    }
   })
 
   it('reports a refused write alone, and makes the rest', async () => {
     const {writer, applied} = await writerFor(w)
     w.github.refuse('addComment', {type: 'FORBIDDEN', message: 'No.'})
     const results = await writer.write(comments(3))
-    assert.deepEqual(results.map(({refusal}) => refusal?.type), ['FORBIDDEN', undefined, undefined])
+    assert.deepEqual(
+      results.map(({refusal}) => refusal?.type),
+      ['FORBIDDEN', undefined, undefined],
+    )
     assert.deepEqual([posted(), applied.length], [texts(3).slice(1), 2])
   })
 

@@ -11,7 +11,10 @@ export async function writerFor(w, options) {
   const writer = new Writer(github, (effect) => applied.push(effect))
   const write = async (...effects) => {
     const results = await writer.write(effects)
-    assert.deepEqual(results.flatMap(({refusal}) => refusal ?? []), [])
+    assert.deepEqual(
+      results.flatMap(({refusal}) => refusal ?? []),
+      [],
+    )
     return results.map(({receipt}) => receipt)
   }
   return {github, writer, write, applied}

@@ -17,7 +17,9 @@ describe('the sandbox, driven by gh', () => {
     w = await world()
     w.git('remote', 'set-url', 'origin', 'http://github.localhost/acme/pond.git')
     const socket = path.join(w.dir, 'gh.sock')
-    relay = createServer((client) => pipeline(client, connect(new URL(w.github.url).port, '127.0.0.1'), client, () => {}))
+    relay = createServer((client) =>
+      pipeline(client, connect(new URL(w.github.url).port, '127.0.0.1'), client, () => {}),
+    )
     await once(relay.listen(socket), 'listening')
     writeInto(w.home, {'.config/gh/config.yml': `version: "1"\nhttp_unix_socket: ${socket}\n`})
   })
@@ -41,12 +43,18 @@ describe('the sandbox, driven by gh', () => {
     assert.equal(url, issue.url)
     await gh(`issue comment ${issue.number} --body "Me too"`, 'outsider')
     await gh(`issue edit ${issue.number} --body "By two." --remove-label bug`)
-    assert.match((await attempt(`issue close ${issue.number}`, 'outsider')).stderr, /does not have the correct permissions/)
+    assert.match(
+      (await attempt(`issue close ${issue.number}`, 'outsider')).stderr,
+      /does not have the correct permissions/,
+    )
     await gh(`issue close ${issue.number} --reason "not planned"`)
 
     const seen = await gh(`issue view ${issue.number} --json body,state,labels,comments`)
     assert.deepEqual([seen.body, seen.state, seen.labels, issue.stateReason], ['By two.', 'CLOSED', [], 'NOT_PLANNED'])
-    assert.deepEqual(seen.comments.map(({author, authorAssociation, body}) => [author.login, authorAssociation, body]), [['outsider', 'NONE', 'Me too']])
+    assert.deepEqual(
+      seen.comments.map(({author, authorAssociation, body}) => [author.login, authorAssociation, body]),
+      [['outsider', 'NONE', 'Me too']],
+    )
   })
 
   it('takes a pull request from draft to merged', async () => {
@@ -62,7 +70,10 @@ describe('the sandbox, driven by gh', () => {
     assert.match((await attempt(`pr review ${number} --approve`)).stderr, /Can not approve your own/)
     await gh(`pr review ${number} --approve`, 'writer')
     const {files, reviews, mergeable} = await gh(`pr view ${number} --json files,reviews,mergeable`)
-    assert.deepEqual([files[0].path, files[0].additions, reviews[0].state, mergeable], ['count.txt', 1, 'APPROVED', 'MERGEABLE'])
+    assert.deepEqual(
+      [files[0].path, files[0].additions, reviews[0].state, mergeable],
+      ['count.txt', 1, 'APPROVED', 'MERGEABLE'],
+    )
 
     await gh(`pr merge ${number} -R acme/pond --squash --delete-branch`)
     assert.deepEqual([issue.state, w.repo.file('main', 'count.txt'), w.repo.branches], ['CLOSED', '12\n', ['main']])

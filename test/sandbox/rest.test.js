@@ -4,7 +4,8 @@ import {ROUTES} from './github/rest/routes.js'
 import {requireThat} from './process.js'
 import {world} from './world.js'
 
-const WORKFLOW = 'run-name: Greet ${{ inputs.who }}\non:\n  workflow_dispatch:\n    inputs:\n      who: {required: true}\n'
+const WORKFLOW =
+  'run-name: Greet ${{ inputs.who }}\non:\n  workflow_dispatch:\n    inputs:\n      who: {required: true}\n'
 const DISPATCH = 'POST /repos/{owner}/{repo}/actions/workflows/{workflow_id}/dispatches'
 
 async function restWorld(options) {
@@ -16,7 +17,13 @@ async function restWorld(options) {
   const job = w.repo.check('main', {log: 'first\nsecond\n'})
   const known = {owner: 'acme', org: 'acme', repo: 'pond', username: 'writer', team_slug: 'core', ref: 'heads/old'}
   const call = async (route, {body, as, ...own} = {}) => {
-    const params = {...known, workflow_id: 'greet.yml', job_id: job.databaseId, run_id: w.repo.runs[0]?.databaseId, ...own}
+    const params = {
+      ...known,
+      workflow_id: 'greet.yml',
+      job_id: job.databaseId,
+      run_id: w.repo.runs[0]?.databaseId,
+      ...own,
+    }
     const [method, url] = route.replaceAll(/\{(\w+)}/g, (_, name) => params[name]).split(' ')
     const headers = {authorization: `token ${w.token(as)}`}
     const response = await fetch(w.github.apiUrl + url, {method, headers, ...(body && {body: JSON.stringify(body)})})
@@ -65,6 +72,9 @@ describe("the sandbox's REST API", () => {
     w.github.user('writer', {member: 'private'})
     assert.equal(await status('GET /orgs/{org}/members/{username}'), 204)
     assert.equal(await status('GET /orgs/{org}/members/{username}', {as: 'github-actions'}), 404)
-    assert.match((await call('GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs')).text, /^\S+Z first\n\S+Z second\n$/)
+    assert.match(
+      (await call('GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs')).text,
+      /^\S+Z first\n\S+Z second\n$/,
+    )
   })
 })

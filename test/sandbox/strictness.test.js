@@ -8,22 +8,29 @@ describe('the sandbox is as strict as GitHub', () => {
   })
 
   const post = (query, variables, token = w.token()) =>
-    fetch(w.github.graphqlUrl, {method: 'POST', headers: {authorization: `bearer ${token}`}, body: JSON.stringify({query, variables})})
+    fetch(w.github.graphqlUrl, {
+      method: 'POST',
+      headers: {authorization: `bearer ${token}`},
+      body: JSON.stringify({query, variables}),
+    })
   const ask = async (...request) => (await post(...request)).json()
   const inRepo = (fields, token) => ask(`{ repository(owner: "acme", name: "pond") { ${fields} } }`, {}, token)
-  const mutation = (name) => `mutation ($input: ${name[0].toUpperCase()}${name.slice(1)}Input!) { ${name}(input: $input) { clientMutationId } }`
+  const mutation = (name) =>
+    `mutation ($input: ${name[0].toUpperCase()}${name.slice(1)}Input!) { ${name}(input: $input) { clientMutationId } }`
   /** The refusal's message, or '' if the write was made. */
   const write = async (name, input, token) => (await ask(mutation(name), {input}, token)).errors?.[0].message ?? ''
 
   it('rejects bad queries, and reports them and its own gaps to the test', async () => {
-    const deep = 'issues(first: 100) { nodes { comments(first: 100) { nodes { reactions(first: 100) { nodes { id } } } } } }'
+    const deep =
+      'issues(first: 100) { nodes { comments(first: 100) { nodes { reactions(first: 100) { nodes { id } } } } } }'
     const cases = {
       colour: /Field 'colour' doesn't exist on type 'Repository'/,
       'issues { nodes { id } }': /must provide a `first` or `last`/,
       'issues(first: 101) { nodes { id } }': /exceeds the limit of 100/,
       [deep]: /maximum limit of 500,000/,
       stargazerCount: /the sandbox has no field Repository.stargazerCount/,
-      'ref(qualifiedName: "main") { target { ... on Commit { history(first: 1, path: "x") { totalCount } } } }': /ignores the argument path/,
+      'ref(qualifiedName: "main") { target { ... on Commit { history(first: 1, path: "x") { totalCount } } } }':
+        /ignores the argument path/,
     }
     for (const [fields, message] of Object.entries(cases)) {
       assert.match((await inRepo(fields)).errors[0].message, message)
@@ -35,7 +42,8 @@ describe('the sandbox is as strict as GitHub', () => {
   it('pages past a node that has gone', async () => {
     const issues = [1, 2, 3, 4].map(() => w.repo.issue())
     const page = async (after) =>
-      (await inRepo(`issues(first: 2, states: OPEN ${after}) { nodes { number } pageInfo { endCursor } }`)).data.repository.issues
+      (await inRepo(`issues(first: 2, states: OPEN ${after}) { nodes { number } pageInfo { endCursor } }`)).data
+        .repository.issues
     const {pageInfo} = await page('')
     issues[1].close()
     assert.deepEqual((await page(`after: "${pageInfo.endCursor}"`)).nodes, [{number: 3}, {number: 4}])
@@ -44,7 +52,9 @@ describe('the sandbox is as strict as GitHub', () => {
   it('keeps the original and the newest 99 revisions of a body, and no longer body than 65,536', async () => {
     const issue = w.repo.issue({body: 'original'})
     const history = async () =>
-      (await inRepo('issue(number: 1) { userContentEdits(first: 100) { nodes { diff } } }')).data.repository.issue.userContentEdits.nodes.map(({diff}) => diff)
+      (
+        await inRepo('issue(number: 1) { userContentEdits(first: 100) { nodes { diff } } }')
+      ).data.repository.issue.userContentEdits.nodes.map(({diff}) => diff)
     assert.deepEqual(await history(), [])
     for (let index = 1; index <= 120; index++) issue.edit({body: `edit ${index}`})
     const kept = await history()
@@ -57,9 +67,16 @@ describe('the sandbox is as strict as GitHub', () => {
     const issue = w.repo.issue()
     const close = (token) => write('closeIssue', {issueId: issue.id}, token)
     assert.match(await close(w.token('outsider')), /does not have the correct permissions/)
-    assert.match(await close(w.github.token('maintainer', {permissions: {issues: 'read'}})), /not accessible by personal/)
+    assert.match(
+      await close(w.github.token('maintainer', {permissions: {issues: 'read'}})),
+      /not accessible by personal/,
+    )
     assert.match(await close(w.github.token('maintainer', {scopes: ['gist']})), /required scopes/)
-    await write('createIssue', {repositoryId: w.repo.id, title: 'Mine', labelIds: [w.repo.label('bug').id]}, w.token('outsider'))
+    await write(
+      'createIssue',
+      {repositoryId: w.repo.id, title: 'Mine', labelIds: [w.repo.label('bug').id]},
+      w.token('outsider'),
+    )
     assert.deepEqual(w.repo.item(2).labels, [])
     assert.equal((await inRepo('viewerPermission', w.token('github-actions'))).data.repository.viewerPermission, null)
     w.repo.settings.private = true
@@ -69,11 +86,14 @@ describe('the sandbox is as strict as GitHub', () => {
   })
 
   it('opens and merges pull requests only where GitHub would', async () => {
-    const open = (headRefName) => write('createPullRequest', {repositoryId: w.repo.id, title: 'Work', baseRefName: 'main', headRefName})
+    const open = (headRefName) =>
+      write('createPullRequest', {repositoryId: w.repo.id, title: 'Work', baseRefName: 'main', headRefName})
     const merge = (pull, input) => write('mergePullRequest', {pullRequestId: pull.id, ...input})
     w.repo.branch('empty')
     assert.match(await open('empty'), /No commits between/)
-    const [first, second, third] = [{'list.txt': 'two\n'}, {'list.txt': 'three\n'}, {'other.txt': 'x\n'}].map((files) => w.repo.pull({files}))
+    const [first, second, third] = [{'list.txt': 'two\n'}, {'list.txt': 'three\n'}, {'other.txt': 'x\n'}].map((files) =>
+      w.repo.pull({files}),
+    )
     assert.match(await open(first.head), /already exists/)
     assert.match(await merge(first, {expectedHeadOid: second.headOid}), /Head branch was modified/)
     assert.equal(await merge(first), '')
@@ -110,7 +130,11 @@ describe('the sandbox is as strict as GitHub', () => {
   it('fails a whole review for one bad anchor, and hides replies behind a pending review', async () => {
     const pull = w.repo.pull({files: {'list.txt': 'one\ntwo\n'}})
     const review = (...lines) =>
-      write('addPullRequestReview', {pullRequestId: pull.id, event: 'COMMENT', threads: lines.map((line) => ({path: 'list.txt', line, body: 'Why?'}))})
+      write('addPullRequestReview', {
+        pullRequestId: pull.id,
+        event: 'COMMENT',
+        threads: lines.map((line) => ({path: 'list.txt', line, body: 'Why?'})),
+      })
     assert.match(await review(2, 9), /Line could not be resolved/)
     assert.deepEqual(pull.threads, [])
     assert.equal(await review(2), '')
@@ -118,7 +142,10 @@ describe('the sandbox is as strict as GitHub', () => {
     assert.match(await review(2), /one pending review/)
     await write('addPullRequestReviewThreadReply', {pullRequestReviewThreadId: pull.threads[0].id, body: 'Because.'})
     w.repo.commit(pull.head, {'list.txt': 'one\n2\n'})
-    const {data} = await inRepo('pullRequest(number: 1) { reviewThreads(first: 9) { nodes { isOutdated comments { totalCount } } } }', w.token('writer'))
+    const {data} = await inRepo(
+      'pullRequest(number: 1) { reviewThreads(first: 9) { nodes { isOutdated comments { totalCount } } } }',
+      w.token('writer'),
+    )
     assert.deepEqual(data.repository.pullRequest.reviewThreads.nodes, [{isOutdated: true, comments: {totalCount: 1}}])
   })
 

@@ -61,7 +61,6 @@ export const sharedFields = {
 export const itemFields = {
   Issue: {
     ...sharedFields,
-    stateReason: (issue, {enableDuplicate: _}) => issue.stateReason,
     issueType: ({repo, type}) => type && repo.issueType(type),
     subIssuesSummary({subIssues: {length: total}, subIssues}) {
       const completed = subIssues.filter(({state}) => state !== 'OPEN').length

@@ -21,7 +21,12 @@ function descriptionFor(enterprise) {
 }
 
 const follow = (description, node) =>
-  node?.$ref ? node.$ref.split('/').slice(1).reduce((parent, key) => parent[key], description) : node
+  node?.$ref
+    ? node.$ref
+        .split('/')
+        .slice(1)
+        .reduce((parent, key) => parent[key], description)
+    : node
 
 function flawsIn(description, schema, value, options) {
   const inlined = JSON.stringify(schema, (key, node) => asJsonSchema(key, follow(description, node)))
@@ -30,7 +35,8 @@ function flawsIn(description, schema, value, options) {
 }
 
 const closed = (properties, required) => ({type: 'object', properties, required, additionalProperties: false})
-const jsonSchema = (description, holder) => follow(description, follow(description, holder)?.content?.['application/json']?.schema)
+const jsonSchema = (description, holder) =>
+  follow(description, follow(description, holder)?.content?.['application/json']?.schema)
 
 /** What is wrong with one entry of the request log. The description leaves out many refusals, so those pass. */
 export function flawsOf({route, path: url, body, status, reply}, enterprise) {
@@ -38,7 +44,9 @@ export function flawsOf({route, path: url, body, status, reply}, enterprise) {
   const [method, template] = route.split(' ')
   const operation = description.paths[template]?.[method.toLowerCase()]
   if (!operation) return [`GitHub has no ${route}`]
-  const declared = (operation.parameters ?? []).map((one) => follow(description, one)).filter((one) => one.in === 'query')
+  const declared = (operation.parameters ?? [])
+    .map((one) => follow(description, one))
+    .filter((one) => one.in === 'query')
   const querySchema = closed(Object.fromEntries(declared.map(({name, schema}) => [name, schema])))
   const query = Object.fromEntries(new URLSearchParams(url.split('?')[1]))
   const {properties, required} = jsonSchema(description, operation.requestBody) ?? {}
