@@ -56,10 +56,10 @@ function measure(bench, index) {
     w.github.delay = delay
     const run = await w.exec(process.execPath, ['--require', PEAK, DUCKS, ...words(args)], options)
     assert.equal(run.code, bench.code ?? 0, run.stderr)
-    const megabytes = Number(readFileSync(path.join(w.dir, 'tmp', 'peak'), 'utf8')) / 1024
+    Object.assign(run, JSON.parse(readFileSync(path.join(w.dir, 'tmp', 'peak'), 'utf8')))
     w.github.delay = 0
     await bench.check(w, run)
-    return {...run, megabytes, others: bench.figures?.(w, run) ?? []}
+    return {...run, others: bench.figures?.(w, run) ?? []}
   })
 }
 

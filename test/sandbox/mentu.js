@@ -1,5 +1,5 @@
 // A Mentu server on loopback. test/backlog/stand-in.test.js holds it to the replies of the real one.
-import {randomBytes} from 'node:crypto'
+import {createHash} from 'node:crypto'
 import {once} from 'node:events'
 import {createServer} from 'node:http'
 import {text} from 'node:stream/consumers'
@@ -65,7 +65,7 @@ class Workspace {
     if (FIELDS[op].includes('body') && !payload.body?.trim())
       refuse('E_EMPTY_BODY', 'Body cannot be empty', {field: 'body'})
     this.#clock = Math.max(this.#clock + 1, Date.now())
-    const id = `${{capture: 'mem', commit: 'cmt'}[op] ?? 'op'}_${randomBytes(4).toString('hex')}`
+    const id = `${{capture: 'mem', commit: 'cmt'}[op] ?? 'op'}_${createHash('sha1').update(String(this.operations.length)).digest('hex').slice(0, 8)}`
     const head = {id, op, ts: new Date(at ?? this.#clock).toISOString(), actor}
     if (FIELDS[op].includes('commitment')) this.#move(head, payload)
     else this.#add(head, payload)
@@ -200,6 +200,7 @@ export async function startMentu({ledger = true} = {}) {
   const workspace = new Workspace()
   const server = createServer((request, response) => void serve(request, response))
   await once(server.listen(0, '127.0.0.1'), 'listening')
+  server.unref()
   const url = `http://127.0.0.1:${server.address().port}`
   const mentu = {
     url,
