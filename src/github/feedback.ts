@@ -33,7 +33,6 @@ interface RawCheck {
   state?: string
   title?: string | null
   summary: string | null
-  databaseId?: number
   checkSuite?: {app: {slug: string} | null}
 }
 
@@ -56,7 +55,7 @@ const THREADS: List = {
 }
 const CHECKS: List = {
   field: 'contexts',
-  nodes: `... on CheckRun { name url: detailsUrl conclusion title summary databaseId checkSuite { app { slug } } }
+  nodes: `... on CheckRun { name url: detailsUrl conclusion title summary checkSuite { app { slug } } }
     ... on StatusContext { name: context url: targetUrl state summary: description }`,
 }
 const FAILING = /^(?:FAILURE|ERROR|TIMED_OUT|STARTUP_FAILURE)$/
@@ -91,11 +90,13 @@ async function toReview(github: GitHub, raw: Stated): Promise<Review> {
 async function failedChecks(github: GitHub, {tip}: RawFeedback): Promise<FailedCheck[]> {
   const rollup = tip?.nodes[0]?.commit.statusCheckRollup
   const all = rollup ? await github.drain(CHECKS, rollup.contexts, {id: rollup.id, type: 'StatusCheckRollup'}) : []
-  return all.flatMap(({name, url, conclusion, state, title, summary, databaseId, checkSuite}) => {
+  return all.flatMap(({name, url, conclusion, state, title, summary, checkSuite}) => {
     const outcome = conclusion ?? state ?? ''
     if (!FAILING.test(outcome)) return []
     const detail = paragraphs(`The check ${name} ended with ${outcome.toLowerCase()}.`, title, summary)
-    return {name, url: url ?? '', detail, job: checkSuite?.app?.slug === 'github-actions' ? (databaseId ?? null) : null}
+    // A job's id no longer fits the Int of `databaseId`, so it is read from the link.
+    const job = checkSuite?.app?.slug === 'github-actions' && Number(/\/job\/(\d+)/.exec(url ?? '')?.[1])
+    return {name, url: url ?? '', detail, job: job || null}
   })
 }
 
