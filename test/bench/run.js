@@ -8,6 +8,7 @@ import {parseArgs} from 'node:util'
 import {inWorldOf, loadCases, seeded} from '../sandbox/cases.js'
 import {schemaFor} from '../sandbox/github/graphql/schema.js'
 import {words} from '../sandbox/process.js'
+import {programsMissing, runIsolated} from '../sandbox/programs.js'
 import {DUCKS, world} from '../sandbox/world.js'
 
 const PEAK = fileURLToPath(new URL('peak.cjs', import.meta.url))
@@ -109,6 +110,16 @@ function row(bench, run, start) {
 
 const print = (cells) => console.log(`| ${cells.join(' | ')} |`)
 
+async function sideBySide() {
+  if (programsMissing) return console.log(`The agents were not run side by side: ${programsMissing}.`)
+  console.log((await runIsolated(['--import=tsx', 'test/bench/side-by-side.js'])).stdout)
+}
+
+if (filters.join() === 'side-by-side') {
+  await sideBySide()
+  process.exit()
+}
+
 const benches = await loadCases(new URL('.', import.meta.url), '.bench.js', filters)
 schemaFor(false)
 const start = await nodeStart()
@@ -125,4 +136,8 @@ for (const bench of benches) {
     console.error(error)
     process.exitCode = 1
   }
+}
+if (filters.length === 0) {
+  console.log()
+  await sideBySide()
 }
