@@ -45,6 +45,10 @@ export function statusPost(
 
 export const isRunning = ({stamp}: Comment): boolean => stamp?.kind === 'status' && stamp.fields.state === 'running'
 
+/** The state of a verb's newest run on a thread. */
+export const lastState = ({comments}: {comments: Comment[]}, verb: string): string | undefined =>
+  comments.findLast(({stamp}) => stamp?.kind === 'status' && stamp.fields.verb === verb)?.stamp?.fields.state
+
 /** How long a run may go without a heartbeat before another machine takes its lease. */
 export const LEASE_MS = 10 * 60_000
 

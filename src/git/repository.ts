@@ -78,6 +78,10 @@ export class Repository {
     return this.trees.get(commit) ?? this.git.line(['rev-parse', `${commit}^{tree}`])
   }
 
+  messageOf(commit: string): Promise<string> {
+    return this.git.line(['log', '-1', '--format=%B', commit, '--'])
+  }
+
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
     return ancestor === commit || (await this.git.attempt(['merge-base', '--is-ancestor', ancestor, commit])).ok
   }

@@ -8,9 +8,10 @@ import {code, codeBlock, count, paragraphs} from '../core/lines.ts'
 import type {Outcome} from '../core/outcome.ts'
 import {tagged} from '../core/prompt.ts'
 import {defuse} from '../core/prose.ts'
-import type {RemoteBranch} from '../git/workspace.ts'
+import {lastState} from '../core/status.ts'
+import type {RemoteBranch, Workspace} from '../git/workspace.ts'
 import {readIssue} from '../github/items.ts'
-import {bringInBase, type Merged} from '../run/coding/merge.ts'
+import {bringInBase, type Merged, mergedBy} from '../run/coding/merge.ts'
 import {pushTargetOf} from '../run/coding/places.ts'
 import {withWork} from '../run/coding/work.ts'
 import type {Context} from '../run/context.ts'
@@ -77,19 +78,19 @@ async function merge(ctx: Context, {pull, to, head, base}: Sides): Promise<Outco
   }
   return withWork(ctx, place, async (work) => {
     const merged = await bringInBase(work, merging)
+    if ((await mergedBy(work.workspace, work.head)) === 'model')
+      await ctx.apply(relabel(pull, {add: ['auto-resolved']}))
     if (!merged) return nothing(pull, `already has all of ${code(pull.base)}`)
-    if (merged.summary !== undefined) await ctx.apply(relabel(pull, {add: ['auto-resolved']}))
     return outcomeOf(ctx, pull, merged, ctx.dryRun ? await work.workspace.diff(base, merged.head) : undefined)
   })
 }
 
-/** Whether a run died after its push, and left the pull request saying that it is at work. */
-const wasCutShort = (pull: Threaded<Pull>) =>
-  hasLabel(pull, BUSY) ||
-  ['running', 'failed', 'cancelled'].includes(
-    pull.comments.findLast(({stamp}) => stamp?.kind === 'status' && stamp.fields.verb === 'resolve')?.stamp?.fields
-      .state ?? '',
-  )
+/** Whether the last run left the pull request saying that it is at work, or that it failed though its merge is there. */
+async function needsEnding(workspace: Workspace, pull: Threaded<Pull>, head: string): Promise<boolean> {
+  const state = lastState(pull, 'resolve') ?? 'done'
+  if (state === 'running' || hasLabel(pull, BUSY)) return true
+  return state !== 'done' && (await mergedBy(workspace, head)) !== undefined
+}
 
 /** Merges a pull request's base into its branch. The model settles what conflicts, or breaks. */
 export async function resolve(ctx: Context, options: {pull?: number}): Promise<Outcome> {
@@ -108,7 +109,8 @@ export async function resolve(ctx: Context, options: {pull?: number}): Promise<O
     workspace.fetch({branch: pull.base}),
   ])
   const current = (await workspace.mergeBase(base, head)) === base
-  if (current && !wasCutShort(pull)) return nothing(pull, `already has all of ${code(pull.base)}`)
+  if (current && !(await needsEnding(workspace, pull, head)))
+    return nothing(pull, `already has all of ${code(pull.base)}`)
   const ahead = await workspace.localAhead(pull.head, head)
   if (ahead)
     ctx.ui.warn(`your ${pull.head} has ${count(ahead.commits, 'commit')} not on GitHub, which the merge leaves out`)

@@ -56,7 +56,7 @@ describe('the coding engine', () => {
       workspace: async () => workspace,
       model: async () => ({ask}),
       shell: async () => openShell({env: repo.env, grants: {}, confine: false, cacheDir, hidden: []}),
-      log: {write: (_kind, {name}) => ran.push(name)},
+      log: {write: (kind, {name}) => kind === 'check' && ran.push(name)},
       ui: {progress() {}, warn() {}},
     }
     const main = {branch: 'main'}

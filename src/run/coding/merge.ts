@@ -3,7 +3,8 @@ import type {Evidence} from '../../core/evidence.ts'
 import {Failure} from '../../core/failure.ts'
 import {paragraphs} from '../../core/lines.ts'
 import {tagged} from '../../core/prompt.ts'
-import type {Source} from '../../git/workspace.ts'
+import {defuse} from '../../core/prose.ts'
+import type {Source, Workspace} from '../../git/workspace.ts'
 import type {FailedCheck} from '../checks.ts'
 import {type Change, role} from './roles.ts'
 import type {Work} from './work.ts'
@@ -21,6 +22,15 @@ export interface Merged {
   /** The resolver's account. Absent when git merged alone and the checks passed. */
   summary?: string
   evidence: Evidence
+}
+
+/** The trailer of a merge commit says who made it whole. */
+const mergeMessage = (subject: string, summary?: string) =>
+  paragraphs(subject, summary && defuse(summary), `Ducks-Merge: ${summary === undefined ? 'git' : 'model'}`)
+
+/** Who made a commit, if it is a merge by `bringInBase`. */
+export async function mergedBy({repository}: Workspace, commit: string): Promise<string | undefined> {
+  return /^Ducks-Merge: (git|model)$/m.exec(await repository.messageOf(commit))?.[1]
 }
 
 const listed = (files: string[]) =>
@@ -61,7 +71,8 @@ function settle(work: Work, merging: Required<Merging>, sides: string[], conflic
       throw new Failure('merge-conflict', 'the merge needs a decision by a person', {output: finding})
     return leftMarkers(work, tree, sides, conflicts)
   }
-  return work.build({...role('resolver'), prompt, message: merging.message, inspect}, failed)
+  const message = ({summary}: Change) => mergeMessage(merging.message, summary)
+  return work.build({...role('resolver'), prompt, message, inspect}, failed)
 }
 
 async function beginMerge(work: Work, name: string, base: string) {
@@ -120,7 +131,7 @@ export async function bringInBase(work: Work, merging: Merging): Promise<Merged 
     const tree = await worktree.snapshot()
     const verdict = await work.check(tree)
     if (verdict.ok) {
-      await work.commit(tree, message)
+      await work.commit(tree, mergeMessage(message))
       return {head: await work.push(), conflicts, evidence: verdict.evidence}
     }
     failed = verdict.failed

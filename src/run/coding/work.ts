@@ -190,7 +190,9 @@ export async function withWork<T>(
   const fromBase = !place.base || JSON.stringify(place.base) === JSON.stringify(place.start)
   const [start, base] = await Promise.all([fetching, place.base && !fromBase ? workspace.fetch(place.base) : fetching])
   const origin = await workspace.mergeBase(base, start)
+  const asked = performance.now()
   return workspace.withWorktree(start, async (worktree) => {
+    ctx.log.write('worktree', {key: place.key, commit: start, seconds: (performance.now() - asked) / 1000})
     const work = new Work(ctx, workspace, worktree, place, origin)
     if (place.resume ?? true) await work.resume()
     work.guard()

@@ -71,10 +71,23 @@ export async function handOff(work: Work, matter: Case): Promise<Handoff | Decli
   return handoff
 }
 
-async function mend(work: Work, {ticket, facts, earlier}: Case, handoff: Handoff): Promise<Repair | Declined> {
-  const finished = work.absorbed.length === 0 && earlier?.lastMessage?.startsWith(FIX) ? earlier.lastMessage : undefined
+/** The commit message of a fix that an earlier run finished, and then could not push or offer. */
+async function finishedEarlier(work: Work, {to, earlier}: Case): Promise<string | undefined> {
+  if (work.objection || work.ctx.message) return undefined
+  const [kept] = work.absorbed
+  const message = kept
+    ? await work.workspace.repository.lastOwnedMessage(work.head, `refs/heads/${kept}`, to.branch)
+    : earlier?.lastMessage
+  return message?.startsWith(FIX) ? message : undefined
+}
+
+async function mend(work: Work, matter: Case, handoff: Handoff): Promise<Repair | Declined> {
+  const {ticket, facts} = matter
+  const finished = await finishedEarlier(work, matter)
+  if (finished) await work.worktree.removeFiles([HANDOFF_FILE])
   const verdict = finished ? await work.check(await work.worktree.snapshot()) : undefined
   if (finished && verdict?.ok) {
+    await work.commit(await work.worktree.snapshot(), finished)
     work.scaffolding = undefined
     return {summary: defuse(finished.split('\n').slice(1).join('\n')), evidence: verdict.evidence}
   }

@@ -10,7 +10,7 @@ import {codeBlock, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import {closedIssues} from '../../core/prose.ts'
-import {retryStep} from '../../core/status.ts'
+import {lastState, retryStep} from '../../core/status.ts'
 import type {Step} from '../../core/step.ts'
 import {type Ticket, type TicketId, ticketName, type Tier} from '../../core/ticket.ts'
 import {readPipeline} from '../../github/pipeline.ts'
@@ -156,8 +156,7 @@ async function fixIssue(ctx: Context, id: number, options: Options): Promise<Res
   await authorize(ctx, 'fix')
   if (issue.state !== 'open') return {...nothing(id, 'is closed'), next: 'Reopen it to have it fixed.'}
   const open = pipeline.pulls.find(({state}) => state === 'open')
-  const last = issue.comments.findLast(({stamp}) => stamp?.kind === 'status' && stamp.fields.verb === 'fix')
-  const cutShort = last !== undefined && last.stamp?.fields.state !== 'done'
+  const cutShort = (lastState(issue, 'fix') ?? 'done') !== 'done'
   if (open && !cutShort) return offered(id, open, 'nothing')
 
   const ticket = issueTicket(githubWorld(ctx), issue)
