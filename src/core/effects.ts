@@ -87,6 +87,7 @@ export function relabel(
 }
 
 const at = ({number}: Ref) => (number > 0 ? `#${number}` : 'the new one')
+const pr = ({number}: Ref) => (number > 0 ? `PR #${number}` : 'the new PR')
 const list = (words: string[]) => words.join(', ')
 const changed = (fields: Record<string, string | undefined>) =>
   list(Object.keys(fields).filter((key) => fields[key] !== undefined))
@@ -97,7 +98,7 @@ export function describeEffect(effect: Effect): string {
     case 'comment':
       return `comment on ${at(effect.on)}: ${oneLine(effect.post.text, 80)}`
     case 'editComment':
-      return `edit comment ${effect.comment.databaseId || 'just posted'}: ${oneLine(effect.post.text, 80)}`
+      return `edit ${effect.comment.databaseId ? `comment ${effect.comment.databaseId}` : 'the new comment'}: ${oneLine(effect.post.text, 80)}`
     case 'deleteComment':
       return `delete comment ${effect.comment.databaseId}`
     case 'react':
@@ -125,25 +126,25 @@ export function describeEffect(effect: Effect): string {
     case 'openPull':
       return `open ${effect.draft ? 'draft ' : ''}PR "${effect.title}" from ${effect.head} into ${effect.base}`
     case 'editPull':
-      return `edit PR ${at(effect.pull)}: ${changed({title: effect.title, body: effect.body, base: effect.base})}`
+      return `edit ${pr(effect.pull)}: ${changed({title: effect.title, body: effect.body, base: effect.base})}`
     case 'closePull':
-      return `close PR ${at(effect.pull)}`
+      return `close ${pr(effect.pull)}`
     case 'reopenPull':
-      return `reopen PR ${at(effect.pull)}`
+      return `reopen ${pr(effect.pull)}`
     case 'draftPull':
-      return `turn PR ${at(effect.pull)} to draft`
+      return `turn ${pr(effect.pull)} to draft`
     case 'readyPull':
-      return `mark PR ${at(effect.pull)} ready`
+      return `mark ${pr(effect.pull)} ready`
     case 'mergePull':
-      return `merge PR ${at(effect.pull)} (${effect.method})`
+      return `merge ${pr(effect.pull)} (${effect.method})`
     case 'requestReview':
-      return `request a review of PR ${at(effect.pull)} from ${list(effect.logins)}`
+      return `request a review of ${pr(effect.pull)} from ${list(effect.logins)}`
     case 'review':
-      return `review PR ${at(effect.pull)} with ${count(effect.comments.length, 'inline comment')}`
+      return `review ${pr(effect.pull)} with ${count(effect.comments.length, 'inline comment')}`
     case 'replyInThread':
-      return `reply in a thread of PR ${at(effect.pull)}: ${oneLine(effect.post.text, 80)}`
+      return `reply in a thread of ${pr(effect.pull)}: ${oneLine(effect.post.text, 80)}`
     case 'resolveThread':
-      return `resolve a thread of PR ${at(effect.pull)}`
+      return `resolve a thread of ${pr(effect.pull)}`
     case 'createBranch':
       return `create branch ${effect.name} at ${effect.oid.slice(0, 7)}`
     case 'deleteBranches':

@@ -60,7 +60,7 @@ function measure(bench, index) {
     Object.assign(run, JSON.parse(readFileSync(path.join(w.dir, 'tmp', 'peak'), 'utf8')))
     w.github.delay = 0
     await bench.check(w, run)
-    return {...run, others: bench.figures?.(w, run) ?? []}
+    return {...run, others: bench.figures?.(w, run) ?? [], waits: bench.waits?.(w) ?? 0}
   })
 }
 
@@ -87,7 +87,7 @@ function describeOther({name, value, unit, most, least}) {
 }
 
 function row(bench, run, start) {
-  const floor = start + (bench.serial * delay) / 1000
+  const floor = start + (bench.serial * delay) / 1000 + run.waits
   const targets = targetsOf(bench, start)
   const missed = Object.entries({megabytes: MEGABYTES, ...targets}).flatMap(([key, most]) =>
     run[key] > most ? key : [],

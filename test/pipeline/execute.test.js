@@ -3,7 +3,20 @@ import {writeSinglePlan} from '../../src/core/plan.ts'
 import {scriptPlanning} from '../planning/scripts.js'
 import {pipeline} from '../sandbox/fixtures.js'
 import {answer, costing, write} from '../sandbox/model.js'
-import {branchesOf, builds, done, feature, latch, on, pipelinePull, pond, pullsOf, said, taskIn} from './feature.js'
+import {
+  branchesOf,
+  builds,
+  done,
+  feature,
+  latch,
+  on,
+  pipelinePull,
+  pond,
+  PROJECT,
+  pullsOf,
+  said,
+  taskIn,
+} from './feature.js'
 
 const order = (w) => w.model.asked('developer').map(taskIn)
 
@@ -141,7 +154,7 @@ describe('execute', () => {
     })
     const dry = await w.ducks('execute 1 --dry-run')
     assert.deepEqual([dry.code, dry.writes, w.model.requests.length, w.repo.branches], [0, 0, 0, ['main']])
-    assert.match(dry.stdout, /would push feature\/1-solo\n[^]*would open PR "Task #1: Solo"[^]*would merge/)
+    assert.match(dry.stdout, /would push \w+ to feature\/1-solo\n[^]*would open PR "Task #1: Solo"[^]*would merge/)
     assert.equal((await w.ducks('execute 1')).code, 0)
     assert.deepEqual([issue.state, w.repo.file('feature/1-solo', 'Solo.txt')], ['OPEN', 'Solo\n'])
     assert.equal((await w.ducks('execute 1')).writes, 0)
@@ -184,7 +197,7 @@ describe('execute', () => {
   it('stops before any model call when set-up fails, and goes one at a time on a red base', async () => {
     const w = await pond({files: {'old.txt': 'BROKEN'}})
     feature(w, {A: [], B: []})
-    w.write({'.ducks/config.json': JSON.stringify({checks: {setup: 'exit 7'}})})
+    w.write({'.ducks/config.json': JSON.stringify({checks: {...PROJECT.config.checks, setup: 'exit 7'}})})
     const stopped = await w.ducks('execute 1')
     assert.deepEqual([stopped.code, w.model.requests.length, w.repo.branches], [1, 0, ['main']])
     w.git('checkout', '.ducks/config.json')
