@@ -1,4 +1,5 @@
 import type {Issue, Threaded} from '../core/entities.ts'
+import {Failure} from '../core/failure.ts'
 import {type Gathered, gather, type Item} from '../core/feedback/items.ts'
 import {tellingPart} from '../core/feedback/log.ts'
 import {showPull} from '../core/feedback/show.ts'
@@ -8,6 +9,7 @@ import {count, paragraphs} from '../core/lines.ts'
 import type {Outcome} from '../core/outcome.ts'
 import {type Pipeline, pipelineIssueOf} from '../core/pipeline.ts'
 import {tagged} from '../core/prompt.ts'
+import {retryStep} from '../core/status.ts'
 import type {Step} from '../core/step.ts'
 import {readTaskText} from '../core/task-body.ts'
 import type {Source} from '../git/workspace.ts'
@@ -76,6 +78,14 @@ export function nothingTo(step: Step & {target: number}, gathered: Gathered, why
       : 'Read it, and repeat in a comment of your own what should be done.',
     data,
   }
+}
+
+/** Gives a failure the command that retries, for work that no status comment surrounds. */
+export function withRetry<T>(retry: Step, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    const failure = Failure.from(error)
+    throw failure.with({next: retryStep(failure, retry)})
+  })
 }
 
 /** The items, with the telling part of its log in each failing check. */

@@ -95,10 +95,11 @@ export function fixTrailers(fixed: Decision[]): string[] {
   return fixed.map(({item, text}) => `${TRAILER}: ${joinMarks(item.marks)} ${oneLine(defuse(text), 500)}`)
 }
 
-/** The items that a commit of ducks has fixed as they now stand. */
+/** The items that a commit of ducks has fixed as they now stand, unless it was reverted. */
 export function alreadyFixed(items: Item[], commits: PullCommit[]): Decision[] {
   const fixes = new Map<string, {commit: string; text: string}>()
-  for (const {oid, message} of commits) {
+  const isReverted = (oid: string) => commits.some(({message}) => message.includes(`This reverts commit ${oid}`))
+  for (const {oid, message} of commits.filter((commit) => !isReverted(commit.oid))) {
     for (const [, marks, text = ''] of message.matchAll(new RegExp(`^${TRAILER}: (\\S+) (.*)$`, 'gm'))) {
       for (const mark of splitMarks(marks)) fixes.set(mark, {commit: oid, text})
     }

@@ -1,5 +1,6 @@
 import {type Effect, type InlineComment, relabel} from '../effects.ts'
 import type {Issue, Pull} from '../entities.ts'
+import {joinMarks} from '../feedback/items.ts'
 import {type Feedback, place, shortOid} from '../feedback/snapshot.ts'
 import {REVIEW_LABELS} from '../labels.ts'
 import {code, count, paragraphs} from '../lines.ts'
@@ -25,6 +26,8 @@ export interface Judgement extends Reading {
   verdict: Verdict
   fresh: Finding[]
   carried: Finding[]
+  /** The fingerprints of the earlier findings that are gone. */
+  settled: string[]
 }
 
 const MOST_INLINE = 40
@@ -45,7 +48,8 @@ export function judge(feedback: Feedback, reading: Reading): Judgement {
   const fresh = found.filter(({fingerprint}) => !known.has(fingerprint))
   const carried = ranked([...found, ...earlier]).filter(({fingerprint: id}) => known.has(id) && stands.has(id))
   const readInFull = reading.read && !reading.unread.some(({gap}) => gap)
-  return {...reading, fresh, carried, verdict: verdictOf([...fresh, ...carried], readInFull)}
+  const settled = [...known].filter((id) => !stands.has(id))
+  return {...reading, fresh, carried, settled, verdict: verdictOf([...fresh, ...carried], readInFull)}
 }
 
 export function tally(findings: Finding[]): string {
@@ -98,7 +102,13 @@ export function planReview(feedback: Feedback, judgement: Judgement, files: File
   const post: Post = {
     kind: 'review',
     text: reviewText(feedback, judgement, inBody),
-    fields: {round: ownReviews(feedback).length + 1, sha: pull.headOid, verdict, asked},
+    fields: {
+      round: ownReviews(feedback).length + 1,
+      sha: pull.headOid,
+      verdict,
+      asked,
+      settled: joinMarks(judgement.settled) || undefined,
+    },
     markers: pack(markers, (line) => line.length + 1, MARKER_ROOM)[0],
   }
   if (pendingReview) return {kind: 'comment', on: pull, post}
@@ -120,9 +130,8 @@ export function labelVerdict(on: (Issue | Pull)[], verdict: Verdict): Effect[] {
 }
 
 /** Resolves ducks' own threads whose findings are gone, unless a person had the last word there. */
-export function resolveSettled({pull, threads}: Feedback, open: Finding[]): Effect[] {
-  const isGone = (id: string | undefined) => id !== undefined && !open.some(({fingerprint}) => fingerprint === id)
+export function resolveSettled({pull, threads}: Feedback, settled: string[]): Effect[] {
   return threads
-    .filter((thread) => !thread.resolved && thread.comments.at(-1)?.stamp && isGone(findingOf(thread)))
+    .filter((thread) => !thread.resolved && thread.comments.at(-1)?.stamp && settled.includes(findingOf(thread) ?? ''))
     .map(({id}) => ({kind: 'resolveThread', pull, thread: id}))
 }

@@ -10,7 +10,7 @@ import {readTaskText} from '../../core/task-body.ts'
 import {readFollowUps} from '../../github/feedback.ts'
 import type {Context} from '../../run/context.ts'
 import {distil} from '../../run/distil.ts'
-import {collect, findFeedback, nothingTo} from '../../run/feedback.ts'
+import {collect, findFeedback, nothingTo, withRetry} from '../../run/feedback.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
 import {noPull} from '../../run/pull.ts'
@@ -93,7 +93,7 @@ export async function defer(ctx: Context, options: {pull?: number}): Promise<Out
     return nothingTo(retry, gathered, `Nothing new to defer: the feedback on PR #${pull.number} is in ${where}.`)
   }
   // It changes no pipeline, so it needs a status comment only to answer someone who is not at a terminal.
-  if (ctx.origin.kind === 'terminal') return writeFollowUp(ctx, feedback, items, filed)
+  if (ctx.origin.kind === 'terminal') return withRetry(retry, writeFollowUp(ctx, feedback, items, filed))
   const on = ctx.origin.kind === 'comment' && ctx.origin.on === feature?.number ? feature : pull
   return withRun(ctx, {verb: 'defer', on, retry, needs: 'model'}, (run) => writeFollowUp(run, feedback, items, filed))
 }

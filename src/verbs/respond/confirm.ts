@@ -26,14 +26,18 @@ async function choose(ctx: Context, bench: Bench, decisions: Decision[], skipped
   const classOf = ({item, class: own}: Decision) =>
     skipped.has(item.id) ? 'skip' : (choices.get(item.id)?.class ?? own)
   for (;;) {
-    const picked = await ctx.ui.select<Decision | 'go' | 'cancel'>('Go ahead, or pick an item to change its class', [
-      {name: choices.size > 0 ? 'Redraft the changed items' : 'Go ahead', value: 'go'},
-      ...decisions.map((value) => ({name: `${value.item.id} ${classOf(value)}: ${describeItem(value.item)}`, value})),
-      {name: 'Cancel', value: 'cancel'},
-    ])
+    const picked = await ctx.ui.select<Decision | 'go' | 'cancel'>(
+      'Go ahead, or pick an item to read it and change its class',
+      [
+        {name: choices.size > 0 ? 'Redraft the changed items' : 'Go ahead', value: 'go'},
+        ...decisions.map((value) => ({name: `${value.item.id} ${classOf(value)}: ${describeItem(value.item)}`, value})),
+        {name: 'Cancel', value: 'cancel'},
+      ],
+    )
     if (picked === 'go') return choices
     if (picked === 'cancel') throw new Failure('held', 'cancelled, and nothing was written')
-    const {id} = picked.item
+    const {id, messages} = picked.item
+    ctx.ui.show([...messages.map(({author, text}) => `${author}: ${text}`), `Planned ${picked.class}: ${picked.text}`])
     const chosen = await ctx.ui.select(`Class of ${id}`, CLASS_CHOICES, classOf(picked))
     const cites = chosen === 'reject' && picked.class !== 'reject' ? await askForRecord(ctx, bench) : picked.cites
     if (chosen === 'reject' && !cites) continue

@@ -3,9 +3,9 @@ import {count, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {describeKept} from '../../core/status.ts'
 import type {Context} from '../../run/context.ts'
-import {findFeedback} from '../../run/feedback.ts'
+import {findFeedback, withRetry} from '../../run/feedback.ts'
 import {noPull} from '../../run/pull.ts'
-import {type Mode, respondTo} from './round.ts'
+import {type Mode, respondTo, retryOf} from './round.ts'
 
 export interface RespondOptions {
   /** Pull requests or their issues. None means the current branch's. */
@@ -30,7 +30,7 @@ function modeOf({replyOnly, fixOnly, noPush, noDeferIssues}: RespondOptions): Mo
 async function respondToTarget(ctx: Context, target: number | undefined, mode: Mode): Promise<Outcome> {
   const found = await findFeedback(ctx, target)
   if (!found) throw noPull(ctx, target)
-  return respondTo(ctx, found.feedback, mode)
+  return withRetry(retryOf(found.feedback.pull, mode), respondTo(ctx, found.feedback, mode))
 }
 
 function asOutcome(target: number, {category, message, facts: {kept, next}}: Failure): Outcome {

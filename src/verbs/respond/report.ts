@@ -22,17 +22,21 @@ function planned(decision: Decision, unpushed: string[]): string {
   const {class: how, text, commit, title, issue} = decision
   if (needsCode(decision)) return text
   if (commit && unpushed.includes(commit)) return `settled by ${shortOid(commit)}, which is not pushed: ${text}`
-  if (how === 'defer') return `${issue ? `#${issue}` : 'defer'}: ${title}`
+  if (how === 'defer') return `${issue ? `#${issue}` : 'as an issue'}: ${title}`
   return replyText(decision) || '(needs no answer)'
 }
 
-export function planTable(decisions: Decision[], unpushed: string[] = []): View[number] {
+export function planTable(
+  decisions: Decision[],
+  {unpushed = [], answered}: Partial<Pick<Round, 'unpushed' | 'answered'>> = {},
+): View[number] {
   return {
     head: ['ID', 'FROM', 'SAYS', 'CLASS', 'ANSWER'],
     rows: decisions.map((decision) => {
       const {item} = decision
       const says = oneLine((item.check ? item.messages[0] : item.messages.at(-1))?.text ?? '', 60)
-      return [item.id, describeItem(item), says, decision.class, oneLine(planned(decision, unpushed), Infinity)]
+      const answer = `${answered?.has(item) === false ? 'not posted: ' : ''}${planned(decision, unpushed)}`
+      return [item.id, describeItem(item), says, decision.class, oneLine(answer, Infinity)]
     }),
   }
 }
@@ -73,7 +77,7 @@ export function outcomeOf(round: Round, dryRun: boolean): Outcome {
     status: 'done',
     summary,
     details,
-    view: [summary, planTable(decisions, unpushed), details],
+    view: [summary, planTable(decisions, dryRun ? {unpushed} : round), details],
     next:
       kept &&
       `Look at ${code(kept.branch)} in ${kept.clone}. Merge and push it, or run \`ducks respond ${pull}\` to take it up.`,

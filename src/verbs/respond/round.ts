@@ -28,6 +28,8 @@ export interface Mode {
   flags: Step['flags']
 }
 
+export const retryOf = ({number}: Pull, {flags}: Mode) => ({verb: 'respond', target: number, flags})
+
 interface Plan {
   bench: Bench
   decisions: Decision[]
@@ -153,7 +155,7 @@ async function checkReady(ctx: Context, {pull}: Feedback, mode: Mode, unpushed: 
 /** One bounded round over everything on a pull request that has no answer yet. */
 export async function respondTo(ctx: Context, feedback: Feedback, mode: Mode): Promise<Outcome> {
   const {pull} = feedback
-  const retry = {verb: 'respond', target: pull.number, flags: mode.flags}
+  const retry = retryOf(pull, mode)
   await authorize(ctx, 'respond', {author: pull.author})
   if (pull.state !== 'open') {
     const summary = `Nothing to respond to: PR #${pull.number} is ${pull.state}.`

@@ -35,7 +35,11 @@ async function readSubject(ctx: Context, target: number | undefined): Promise<Su
 
 /** A pipeline that is still being built is not reworked: its open tasks may be what the review misses. */
 async function mayLoop(ctx: Context, {feedback, pipeline}: Subject, options: ReviewOptions): Promise<boolean> {
-  if (!pipeline || !(options.rework ?? ctx.settings.review.autoRework) || !isBuilt(pipeline, feedback.pull.number))
+  if (
+    pipeline?.issue.state !== 'open' ||
+    !(options.rework ?? ctx.settings.review.autoRework) ||
+    !isBuilt(pipeline, feedback.pull.number)
+  )
     return false
   const login = requester(ctx)
   return !login || mayRun(ctx, login, 'rework')
@@ -47,7 +51,7 @@ const isMidRework = ({feedback: {pull}, pipeline}: Subject) =>
 /** What `--message` told the reviewer is no feedback to build. */
 async function reworkAgain(ctx: Context, pull: number): Promise<Outcome> {
   const {rework} = await import('../rework/index.ts')
-  return rework({...ctx, message: undefined}, {pull})
+  return rework({...ctx, message: undefined}, {pull, automatic: true})
 }
 
 function withStep(subject: Subject, reviewed: Reviewed): Outcome {
@@ -99,8 +103,7 @@ async function round(ctx: Context, subject: Subject, looping: boolean): Promise<
   }
   const reworked = turn === 'handed-off' ? undefined : await reworkAgain(ctx, pull.number)
   if (reworked?.status === 'done') return undefined
-  // Only a rework that has a task was stopped on its way. Any other found nothing that it may act on.
-  if (reworked?.data && 'issue' in reworked.data) return reworked
+  if (reworked && reworked.status !== 'nothing') return reworked
   return handOver(ctx, subject, reviewed, 'Nothing to rework')
 }
 

@@ -1,6 +1,7 @@
 import {readDesign} from '../../core/design.ts'
 import type {Effect} from '../../core/effects.ts'
 import type {Issue, Pull} from '../../core/entities.ts'
+import {splitMarks} from '../../core/feedback/items.ts'
 import {type Feedback, place, shortOid} from '../../core/feedback/snapshot.ts'
 import {digest} from '../../core/markers.ts'
 import type {Outcome} from '../../core/outcome.ts'
@@ -19,6 +20,7 @@ export interface Reviewed {
   commit: string
   /** Every finding that is open, worst first. */
   findings: Finding[]
+  settled: string[]
   /** Absent when the review was posted by an earlier run. */
   posted?: {url: string; fresh: number; unread: Unread[]}
 }
@@ -33,9 +35,9 @@ const isVerdict = (word = ''): word is Verdict => Object.hasOwn(VERDICT_WORDS, w
 
 /** The review that this very request has already had. */
 export function standingReview(ctx: Context, feedback: Feedback): Reviewed | undefined {
-  const {sha, asked, verdict} = ownReviews(feedback).at(-1)?.stamp?.fields ?? {}
+  const {sha, asked, verdict, settled} = ownReviews(feedback).at(-1)?.stamp?.fields ?? {}
   const same = sha === feedback.pull.headOid && asked === askedOf(ctx, feedback) && isVerdict(verdict)
-  return same ? {verdict, commit: sha, findings: openFindings(feedback)} : undefined
+  return same ? {verdict, commit: sha, findings: openFindings(feedback), settled: splitMarks(settled)} : undefined
 }
 
 /** What carries the `Review:` labels. */
@@ -45,8 +47,8 @@ export function labelled(feedback: Feedback): (Issue | Pull)[] {
 }
 
 /** The labels of the verdict, and the resolving of ducks' threads whose findings are gone. */
-export function planRecord(feedback: Feedback, {verdict, findings}: Reviewed): Effect[] {
-  return [...labelVerdict(labelled(feedback), verdict), ...resolveSettled(feedback, findings)]
+export function planRecord(feedback: Feedback, {verdict, settled}: Reviewed): Effect[] {
+  return [...labelVerdict(labelled(feedback), verdict), ...resolveSettled(feedback, settled)]
 }
 
 /** A token may review without being allowed to resolve threads, and the verdict stands all the same. */
@@ -77,9 +79,9 @@ export async function reviewOnce(
   const [receipt] = first?.receipt
     ? [first.receipt]
     : await ctx.apply([planReview({...feedback, pendingReview: true}, judgement, files, asked)])
-  const {verdict, fresh, carried, unread} = judgement
+  const {verdict, fresh, carried, settled, unread} = judgement
   const posted = {url: receipt?.url ?? '', fresh: fresh.length, unread}
-  return {verdict, commit: headOid, findings: ranked([...fresh, ...carried]), posted}
+  return {verdict, commit: headOid, findings: ranked([...fresh, ...carried]), settled, posted}
 }
 
 export function outcomeOf(pull: number, {verdict, commit, findings, posted}: Reviewed): Outcome {

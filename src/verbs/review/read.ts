@@ -53,7 +53,12 @@ function showEarlier(ctx: Context, feedback: Feedback, finding: Finding, id: str
       tagged('message', unstamped(body), {author: stamp ? 'ducks' : (author.login ?? '')}),
     )
   const where = finding.path ? place(finding.path, thread?.line ?? null) : undefined
-  return tagged('finding', [finding.title, ...said].join('\n'), {id, severity: finding.severity, where})
+  return tagged('finding', [finding.title, ...said].join('\n'), {
+    id,
+    severity: finding.severity,
+    where,
+    resolvedBy: thread?.resolvedBy ?? undefined,
+  })
 }
 
 function showPart({text}: DiffPart, index: number, parts: DiffPart[]): string {

@@ -27,8 +27,15 @@ import {pipelineOf} from '../../run/pull.ts'
 import {execute} from '../execute/index.ts'
 import instructions from './prompt.md'
 
+export interface ReworkOptions {
+  /** The pull request or its issue. By default, the current branch's. */
+  pull?: number
+  /** The review loop started it, and itself tells people when there is nothing to do. */
+  automatic?: boolean
+}
+
 /** A pull request with its pipeline. */
-export interface Subject {
+interface Subject {
   feedback: Feedback
   pipeline: Pipeline
 }
@@ -114,12 +121,11 @@ async function carryOut(ctx: Context, subject: Subject, reworks: Reworks, items:
     summary: `${describeTask(task, distilled)} ${built.summary}`,
     details: paragraphs(dropped, built.details),
     next: built.next,
-    data,
+    data: {...built.data, ...data},
   }
 }
 
-/** `rework` on a pull request that has been read, for someone whom the gate has passed. */
-export function reworkPull(ctx: Context, subject: Subject): Promise<Outcome> | Outcome {
+async function reworkPull(ctx: Context, subject: Subject, {automatic}: ReworkOptions): Promise<Outcome> {
   const {feedback, pipeline} = subject
   const {pull} = feedback
   const retry = {verb: 'rework', target: pull.number}
@@ -128,8 +134,15 @@ export function reworkPull(ctx: Context, subject: Subject): Promise<Outcome> | O
   const told = ctx.message?.trim() ? [itemOfMessage(ctx.message, requester(ctx) ?? 'a workflow', id)] : []
   const reworks = reworksOf(pipeline, pull.number)
   const {items, news} = dueForRework(feedback, [...gathered.items.filter(stillAsks), ...told], reworks)
-  if (!news && !reworks.unfinished)
-    return nothingTo(retry, gathered, `Nothing to rework: PR #${pull.number} has no unresolved feedback that is new.`)
+  if (!news && !reworks.unfinished) {
+    const summary = `Nothing to rework: PR #${pull.number} has no unresolved feedback that is new.`
+    return automatic ? {status: 'nothing', summary} : nothingTo(retry, gathered, summary)
+  }
+  await authorize(ctx, 'execute')
+  if (pipeline.issue.state !== 'open')
+    throw new Failure('usage', `#${pipeline.issue.number} is closed, so its plan cannot take a task`, {
+      next: `Reopen it, or run \`ducks respond ${pull.number}\`.`,
+    })
   // A plan that cannot take the task is refused before the model is paid for.
   if (news) withReworkWave(pipeline, pipeline.issue.body, reworks.open ?? {number: 0, title: ''})
   const spec = {verb: 'rework', on: pull, parent: pipeline.issue, retry, needs: ctx.dryRun ? 'model' : 'code'} as const
@@ -137,7 +150,7 @@ export function reworkPull(ctx: Context, subject: Subject): Promise<Outcome> | O
 }
 
 /** Folds a pipeline pull request's unresolved feedback into one task, and builds it. */
-export async function rework(ctx: Context, options: {pull?: number}): Promise<Outcome> {
+export async function rework(ctx: Context, options: ReworkOptions): Promise<Outcome> {
   const found = await findFeedback(ctx, options.pull)
   await authorize(ctx, 'rework')
   if (!found)
@@ -147,7 +160,7 @@ export async function rework(ctx: Context, options: {pull?: number}): Promise<Ou
   if (state !== 'open')
     return {status: 'nothing', summary: `Nothing to rework: PR #${number} is ${state}.`, data: {pull: number}}
   const pipeline = await pipelineOf(ctx, feedback.pull, found.pipeline)
-  if (pipeline) return reworkPull(ctx, {feedback, pipeline})
+  if (pipeline) return reworkPull(ctx, {feedback, pipeline}, options)
   const gathered = collect(ctx, feedback)
   if (!gathered.items.some(stillAsks) && !ctx.message)
     return nothingTo(
