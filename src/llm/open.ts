@@ -17,7 +17,7 @@ export type FoundModel =
 
 export type ModelTest = {ok: true; usage: Usage} | {ok: false; problem: Failure}
 
-/** The model of one command. It makes no request, and loads no provider until it is first asked. */
+/** The model of one command. It makes no request. */
 export async function openModel(options: ModelOptions): Promise<Model> {
   const choice = chooseProvider(options)
   if (choice instanceof Failure) throw choice
@@ -26,6 +26,8 @@ export async function openModel(options: ModelOptions): Promise<Model> {
   if (!settings.provider) notify(`using provider ${entry.name} (found ${evidence})`)
 
   const account = new Account(settings.budgetDollars, notify)
+  // The code loads while the caller waits for git and GitHub. A failure to load shows when the model is asked.
+  void Promise.allSettled([import('./ask.ts'), entry.load()])
   return {
     describe(role) {
       const {model, turns} = choicesFor(entry, settings, role)

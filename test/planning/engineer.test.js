@@ -75,6 +75,12 @@ describe('ducks engineer', () => {
     assert.deepEqual([button.stateReason, encoder.title, own.body], ['NOT_PLANNED', 'Encoder', 'My words.'])
     assert.deepEqual([stranger.state, stranger.edits.length], ['OPEN', 0])
     assert.match(run.stdout, /Closed as not planned: #4[^]*Left alone.*#5/)
+
+    own.close({reason: 'NOT_PLANNED'})
+    w.model.on('engineer', answer(plan({'#2': [], '#3': ['#2'], '#7': ['#3']})))
+    await exits(0, w.ducks('engineer 1'))
+    assert.match(lastPrompt(w, 'engineer'), /ref="#6".*state="rejected"/)
+    assert.deepEqual(wavesOf(issue), [[2], [3], [7]])
   })
 
   it('writes nothing of a plan that stays wrong, and then plans one task in the issue itself', async () => {
@@ -159,6 +165,7 @@ describe('ducks engineer', () => {
       assert.equal(w.model.requests.length, enterprise ? 2 : 1)
       assert.deepEqual(wavesOf(issue), enterprise ? [[2], [3]] : [[2], [3, 4]])
       assert.deepEqual([w.repo.issues.length, openTasks(w).length], [4, enterprise ? 2 : 3])
+      assert.equal(w.repo.item(2).title, 'CSV encoder')
       await isFree(w, 'engineer 1', 0, {env})
     })
   }

@@ -37,7 +37,7 @@ export const plainRef = (ref: string): string =>
 
 export const refOf = ({number}: Issue): string => `#${number}`
 
-const safeTitle = (title: string) => oneLine(defuse(oneLine(title)))
+export const safeTitle = (title: string): string => oneLine(defuse(oneLine(title)))
 
 /** What a rerun knows a task by, even after a person has renamed it. */
 export const keyOf = (title: string): string => digest(safeTitle(title).toLowerCase())
@@ -65,7 +65,8 @@ export function draftTasks({tasks}: PlanAnswer, known: KnownTask[]): Map<string,
       const {issue, state} = byRef.get(ref) ?? (written && adopt(keyOf(written.title))) ?? {}
       const done = state === 'finished'
       const spec = done ? null : written
-      const title = safeTitle(spec?.title ?? issue?.title ?? '')
+      const adopted = issue && !byRef.has(ref)
+      const title = safeTitle((adopted || !spec ? issue?.title : spec.title) ?? '')
       const needs = [...new Set(wanted.map(plainRef))]
       return [ref, {ref, title, needs, spec: spec ? specOf(spec) : undefined, issue, done}]
     }),

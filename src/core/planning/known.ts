@@ -15,6 +15,11 @@ export const mustStay = ({state}: KnownTask): boolean => ['added by a person', '
 
 export const mayGo = ({state}: KnownTask): boolean => state === 'planned' || state === 'unsaved'
 
+/** Whether the saved plan still describes the tasks: it lacks none that is open, and lists none that was rejected. */
+export const matchesTasks = (pipeline: Pipeline): boolean =>
+  ['single', 'waves'].includes(pipeline.plan.form) &&
+  knownTasks(pipeline).every(({state}) => ['planned', 'in review', 'finished'].includes(state))
+
 function stateOf(pipeline: Pipeline, task: Task): KnownTask['state'] | undefined {
   const {number, state, body} = task.issue
   const listed = plannedNumbers(pipeline.plan).includes(number)

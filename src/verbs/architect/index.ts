@@ -79,12 +79,7 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
   const changed = writeDesign(brief.body, design) !== brief.body
   const discards = changed && pipeline.plan.form !== 'none'
   const closed = changed ? knownTasks(pipeline).filter(mayGo) : []
-  await run.apply([
-    ...classify(issue, kind, run.github.repo.issueTypes),
-    ...closed.map((task) => closeTask(task.issue)),
-    ...relabel(issue, {remove: changed ? ['Tactics:done', 'Tactics:crafting'] : []}),
-    ...assignRequester(run, issue),
-  ])
+  await run.apply(closed.map((task) => closeTask(task.issue)))
 
   const inherited = changed && hasDesign(pipeline) && !readBasis(issue.body, BASIS_REGION)
   const now = inherited ? await withRequestRestored(run, issue) : {body: await bodyNow(run, issue), edits: []}
@@ -92,7 +87,13 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
   // An edit made while the model ran is not part of the basis, so that a rerun weighs it.
   const basis = basisOf({...brief, body: rewrite(inherited ? now.body : brief.body)})
   const body = writeBasis(rewrite(now.body), BASIS_REGION, basis)
-  if (body !== issue.body) await run.apply([...now.edits, {kind: 'editIssue', issue, body}])
+  await run.apply([
+    ...classify(issue, kind, run.github.repo.issueTypes),
+    ...relabel(issue, {remove: changed ? ['Tactics:done', 'Tactics:crafting'] : []}),
+    ...assignRequester(run, issue),
+    ...now.edits,
+    ...(body === now.body ? [] : [{kind: 'editIssue', issue, body} as const]),
+  ])
 
   const numbers = closed.map((task) => task.issue.number)
   const summary = `${changed ? 'Designed' : 'Kept the design of'} #${issue.number} as a ${kind}: ${issue.url}`

@@ -3,7 +3,7 @@ import type {Pipeline} from '../../core/pipeline.ts'
 import {basisOf, covers, hasDesign, readBasis} from '../../core/planning/basis.ts'
 import {draftOf, type PlanAnswer} from '../../core/planning/draft.ts'
 import {planFaults} from '../../core/planning/faults.ts'
-import {knownTasks} from '../../core/planning/known.ts'
+import {knownTasks, matchesTasks} from '../../core/planning/known.ts'
 import {openQuestions, questionsPost, safeQuestion} from '../../core/planning/questions.ts'
 import {PLAN_ZONE} from '../../core/regions.ts'
 import {schema} from '../../generated/plan.ts'
@@ -86,7 +86,7 @@ async function designFirst(run: Run, pipeline: Pipeline): Promise<Pipeline> {
 /** Turns the design into tasks and waves, or revises them. It has the design written first if there is none. */
 export async function engineer(ctx: Context, {issue: number, confirm}: EngineerOptions): Promise<Outcome> {
   const pipeline = await readPipeline(ctx.github, number)
-  const {issue, plan} = pipeline
+  const {issue} = pipeline
   const designed = hasDesign(pipeline)
   await authorize(ctx, 'engineer')
   const closed = unplannable(pipeline)
@@ -95,8 +95,8 @@ export async function engineer(ctx: Context, {issue: number, confirm}: EngineerO
 
   const spec = {verb: 'engineer', on: issue, stage: STAGE, retry: retryOf(ctx, 'engineer', issue)}
   const basis = basisOf(await briefOf(ctx, issue))
-  const whole = plan.form !== 'malformed' && !knownTasks(pipeline).some(({state}) => state === 'unsaved')
-  if (whole && plan.form !== 'none' && covers(readBasis(issue.body, PLAN_ZONE), basis)) {
+  if (matchesTasks(pipeline) && covers(readBasis(issue.body, PLAN_ZONE), basis)) {
+    await unsavedPlan(ctx, issue).drop()
     const outcome = unchangedOutcome(pipeline)
     return isSettled(issue, STAGE) ? outcome : withRun(ctx, spec, () => Promise.resolve(outcome))
   }

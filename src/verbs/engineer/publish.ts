@@ -3,7 +3,7 @@ import type {Issue} from '../../core/entities.ts'
 import {isKind} from '../../core/labels.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import {basisOf, type Matter, writeBasis} from '../../core/planning/basis.ts'
-import {type Draft, type DraftTask, keyOf, tasksOf, writeDraft} from '../../core/planning/draft.ts'
+import {type Draft, type DraftTask, keyOf, safeTitle, tasksOf, writeDraft} from '../../core/planning/draft.ts'
 import {closeTask, makeRoom} from '../../core/planning/known.ts'
 import {PLAN_ZONE} from '../../core/regions.ts'
 import {renderTaskBody, reviseTaskBody} from '../../core/task-body.ts'
@@ -34,7 +34,7 @@ async function revisions({github}: Context, parent: Issue, tasks: DraftTask[]): 
       const now = bodies[index] ?? ''
       const untouched = issue.author.bot && issue.editedAt === null && now === issue.body
       const revised = reviseTaskBody(now, spec, linkOf(parent, task), {untouched})
-      const title = task.title === issue.title ? undefined : task.title
+      const title = task.title === safeTitle(issue.title) ? undefined : task.title
       const body = revised === now ? undefined : revised
       return (title ?? body) ? [[ref, {kind: 'editIssue', issue, title, body}] as const] : []
     }),
