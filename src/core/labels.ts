@@ -38,7 +38,7 @@ export const TASK_LABELS = ['Work:coding', 'Work:progress', 'Work:done']
 
 export const REVIEW_LABELS = ['Review:reviewing', 'Review:done', 'Review:changes']
 
-export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase()
+export const sameName = (a: string, b: string): boolean => a.normalize().toLowerCase() === b.normalize().toLowerCase()
 
 /** Those of the names that the item has, as the item spells them. */
 export function labelsAmong(item: {labels: Label[]}, names: readonly string[]): string[] {

@@ -2,10 +2,12 @@ import {githubBacklog, type GitHubWorld} from '../backlog/github/backlog.ts'
 import {findMentu, type MentuConnection, resolveMentu} from '../backlog/mentu/connection.ts'
 import type {Backlog} from '../backlog/ticket.ts'
 import {Failure} from '../core/failure.ts'
+import {sameName} from '../core/labels.ts'
 import {redact} from '../core/secrets.ts'
 import {LEASE_MS} from '../core/status.ts'
 import type {TicketFilter} from '../core/ticket.ts'
 import type {BacklogSettings} from '../settings/settings.ts'
+import {nearest} from '../settings/validate.ts'
 import type {Context} from './context.ts'
 import {isLive, mayBeAlive, signature} from './lease.ts'
 import {isHeard} from './trust.ts'
@@ -17,9 +19,24 @@ export interface BacklogChoice {
   all?: boolean
 }
 
-export function filterOf(ctx: Context, {label = [], all = false}: BacklogChoice): TicketFilter {
-  const labels = label.flatMap((names) => names.split(',')).flatMap((name) => name.trim() || [])
-  return {labels: labels.length > 0 ? labels : ctx.settings.backlog.labels, all}
+async function warnOfUnknown({github, ui}: Context, labels: string[]): Promise<void> {
+  const known = [...(await github.allLabels()), ...github.repo.issueTypes].map(({name}) => name)
+  for (const label of labels.filter((one) => !known.some((name) => sameName(name, one)))) {
+    const near = nearest(label, known)
+    ui.warn(`the repository has no label or type "${label}"${near ? `; did you mean "${near}"?` : ''}`)
+  }
+}
+
+/** The backlog and the part of it that the flags and settings choose. */
+export async function chooseTickets(
+  ctx: Context,
+  {source, label = [], all = false}: BacklogChoice,
+): Promise<{backlog: Backlog; filter: TicketFilter}> {
+  const backlog = await openBacklog(ctx, source)
+  const named = label.length > 0 || all ? label.flatMap((names) => names.split(',')) : ctx.settings.backlog.labels
+  const labels = named.flatMap((name) => name.trim() || [])
+  if (backlog.source === 'github' && labels.length > 0) await warnOfUnknown(ctx, labels)
+  return {backlog, filter: {labels, all}}
 }
 
 export const githubWorld = (ctx: Context): GitHubWorld => ({

@@ -59,9 +59,7 @@ export async function connectMentu(w, options) {
 export function manyBugs(size, random) {
   const word = () => {
     const rank = Math.floor(20_000 ** random())
-    return [...rank.toString(14)]
-      .map((digit) => `${'bdfgklmnprstvz'[parseInt(digit, 14)]}${'aeiou'[rank % 5]}`)
-      .join('')
+    return rank.toString(14).replaceAll(/./g, (digit) => 'bdfgklmnprstvz'[parseInt(digit, 14)] + 'aeiou'[rank % 5])
   }
   const words = (length) => Array.from({length}, word).join(' ')
   const bugs = []

@@ -66,7 +66,9 @@ describe('ducks triage', () => {
     assert.match(plain.stdout, /Not judged without a model: Project Match \(1 ticket\), Actionability \(1 ticket\)/)
     assert.deepEqual(ids((await w.ducks('triage --no-model --json -l regression')).json.actionable), [2])
     assert.deepEqual(ids((await w.ducks('triage --no-model --json --all')).json.actionable), [1, 2])
-    assert.match((await w.ducks('triage -l regresion')).stdout, /^No open issue has the label or type regresion/)
+    const misspelt = await w.ducks('triage -l regresion')
+    assert.match(misspelt.stdout, /^No open issue has the label or type regresion/)
+    assert.match(misspelt.stderr, /did you mean "Regression"\?/)
   })
 
   it('keeps what was judged when the model fails, and pays only for the rest', async () => {

@@ -110,6 +110,19 @@ const fromMentu = (size) => {
   }
 }
 
+const pastTheLimit = {
+  name: 'triage refuses 50,001 Mentu memories',
+  async seed(w) {
+    const mentu = await connectMentu(w)
+    for (let index = 0; index <= 50_000; index++) mentu.report(`Page ${index} is blank`)
+    return 'triage --no-model'
+  },
+  code: 2,
+  check: (w, {stderr}) => assert.match(stderr, /limit of 50,000 tickets/),
+  serial: 1 + 51,
+  runs: 1,
+}
+
 export default [
   byCode(50, {requests: 3}),
   byCode(1000, {requests: 14, cpuSeconds: 1.5}),
@@ -118,6 +131,7 @@ export default [
   byModel(1000, false),
   byModel(1000, true),
   fromMentu(1000),
+  pastTheLimit,
   status(50),
   status(1000),
   oneFix,

@@ -7,7 +7,7 @@ const FILE = '.ducks/config.json'
 describe('configuration, through the command line', () => {
   it('reads a file as Windows saves it, in the checkout or on the default branch', async () => {
     const saved = (label) => `\uFEFF{\r\n  // ours\r\n  "backlog": {"labels": ["${label}"],},\r\n}\r\n`
-    const w = await world({files: {[FILE]: saved('défaut')}})
+    const w = await world({files: {[FILE]: saved(' défaut'.normalize('NFD'))}})
     for (const label of ['Défaut', 'bug', 'bug']) w.repo.issue({title: 'A page is blank', labels: [label]})
     assert.equal((await w.ducks('triage --no-model --json -R acme/pond', {cwd: w.home})).json.fetched, 1)
     w.write({[FILE]: saved('bug')})

@@ -5,7 +5,7 @@ import {ticketName} from '../../core/ticket.ts'
 import type {Skipped} from '../../core/triage/rank.ts'
 import {type Stop, stopAfter, tally, type Wave} from '../../core/triage/waves.ts'
 import {asMarkdown} from '../../core/view.ts'
-import {type BacklogChoice, filterOf, noTickets, openBacklog} from '../../run/backlog.ts'
+import {type BacklogChoice, chooseTickets, noTickets} from '../../run/backlog.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {nameAndTitle} from '../triage/show.ts'
@@ -73,8 +73,7 @@ async function inWaves(ctx: Context, picker: Picker, first: Picked, options: Run
 export async function run(ctx: Context, options: RunOptions): Promise<Outcome> {
   await authorize(ctx, 'run')
   await authorize(ctx, 'fix')
-  const backlog = await openBacklog(ctx, options.source)
-  const filter = filterOf(ctx, options)
+  const {backlog, filter} = await chooseTickets(ctx, options)
   const picker = new Picker(ctx, backlog, filter)
   const first = await picker.next(options.batchSize)
   if (ctx.dryRun && first.picks.length > 0) return plan(ctx, first)

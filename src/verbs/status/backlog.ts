@@ -6,7 +6,7 @@ import type {Outcome, View} from '../../core/outcome.ts'
 import {showStep} from '../../core/step.ts'
 import {DAY_MS, DAYS, perDay, sparkline} from '../../core/throughput.ts'
 import {asMarkdown, section} from '../../core/view.ts'
-import {type BacklogChoice, filterOf, githubWorld, openBacklog} from '../../run/backlog.ts'
+import {type BacklogChoice, chooseTickets, githubWorld} from '../../run/backlog.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {nameAndTitle} from '../triage/show.ts'
@@ -25,12 +25,12 @@ function suggestSetup(error: unknown): never {
 
 async function read(ctx: Context, choice: BacklogChoice): Promise<Activity & {source: Backlog['source']; now: number}> {
   await authorize(ctx, 'status', {readOnly: true})
-  const backlog = await openBacklog(ctx, choice.source)
+  const {backlog, filter} = await chooseTickets(ctx, choice)
   const {source} = backlog
   const now = source === 'github' ? ctx.github.transport.now() : Date.now()
   const submittedSince = new Date(now - DAYS * DAY_MS)
   const [activity, pipelines] = await Promise.all([
-    backlog.activity({filter: filterOf(ctx, choice), submittedSince, failedSince: new Date(now - DAY_MS)}),
+    backlog.activity({filter, submittedSince, failedSince: new Date(now - DAY_MS)}),
     source === 'github' ? [] : waitingPipelines(githubWorld(ctx), submittedSince),
   ])
   return {...activity, source, now, waiting: [...activity.waiting, ...pipelines]}

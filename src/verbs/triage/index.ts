@@ -1,7 +1,7 @@
 import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {rank, screen, toJudge} from '../../core/triage/rank.ts'
-import {type BacklogChoice, filterOf, noTickets, openBacklog} from '../../run/backlog.ts'
+import {type BacklogChoice, chooseTickets, noTickets} from '../../run/backlog.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import type {Judge} from './judge.ts'
@@ -29,12 +29,11 @@ export async function hasModel(ctx: Context): Promise<boolean> {
 
 export async function triage(ctx: Context, options: TriageOptions): Promise<Outcome> {
   await authorize(ctx, 'triage', {readOnly: true})
-  const backlog = await openBacklog(ctx, options.source)
-  const filter = filterOf(ctx, options)
-  const cases = screen(await backlog.list(filter), backlog.domains)
-  const open = toJudge(cases)
-  const judge = open.length > 0 && !options.noModel && (await hasModel(ctx)) ? await openJudge(ctx) : undefined
-  const {judgements, failure} = (await judge?.judge(open)) ?? {}
+  const {backlog, filter} = await chooseTickets(ctx, options)
+  const judging = !options.noModel && (await hasModel(ctx))
+  const [tickets, judge] = await Promise.all([backlog.list(filter), judging ? openJudge(ctx) : undefined])
+  const cases = screen(tickets, backlog.domains)
+  const {judgements, failure} = (await judge?.judge(toJudge(cases))) ?? {}
   const ranked = rank(cases, judgements)
   const error = failure && {category: failure.category, message: failure.message}
   const data = {source: backlog.source, ...ranked, actionable: ranked.actionable.slice(0, options.limit), error}

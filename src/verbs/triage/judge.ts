@@ -98,7 +98,14 @@ export class Judge {
     const {ctx, cache} = this
     const {provider, model} = this.model.describe('triage')
     const setting = digest(
-      JSON.stringify([provider, model, instructions, ctx.github.repo.prompts.triage, this.preamble]),
+      JSON.stringify([
+        provider,
+        model,
+        ctx.settings.model.agentCommand,
+        instructions,
+        ctx.github.repo.prompts.triage,
+        this.preamble,
+      ]),
     )
     const questions = cases.map((one): Question => {
       const text = shown(one)
