@@ -10,6 +10,7 @@ export default class Setup extends BaseCommand {
     'It asks only what it cannot find out, and tests each connection before it saves. A rerun keeps earlier answers.'
   static override examples = [
     'ducks setup',
+    'ducks setup --actions',
     "ducks setup --provider claude-code --check-setup 'npm ci' --check 'npm test'",
     'ducks setup --provider openai-compatible --base-url http://localhost:11434/v1 --model qwen3-coder',
     'ducks setup --mentu-url http://localhost:3000 --mentu-token - <token.txt',
@@ -24,6 +25,17 @@ export default class Setup extends BaseCommand {
       delimiter: ',',
       summary: 'Leave this part as it is',
     })(),
+    actions: Flags.boolean({
+      helpGroup: 'ACTIONS',
+      exclusive: ['provider', 'model', 'base-url', 'agent-command', 'check', 'check-setup', 'backlog', 'mentu-url'],
+      summary: 'Only write the workflow that answers commands in comments',
+    }),
+    source: Flags.string({
+      helpGroup: 'ACTIONS',
+      helpValue: 'OWNER/REPO[@REF]',
+      dependsOn: ['actions'],
+      summary: 'Where the workflow gets ducks. By default, where this copy came from',
+    }),
     provider: modelFlags.provider,
     model: modelFlags.model,
     'base-url': text('MODEL', 'URL', "The provider's endpoint"),
@@ -56,6 +68,10 @@ export default class Setup extends BaseCommand {
   }
 
   protected async execute(terminal: Terminal, {flags}: Parsed<typeof Setup>) {
+    if (flags.actions) {
+      const {setupActions} = await import('../verbs/setup/actions.ts')
+      return setupActions(await terminal.open(), {source: flags.source, installed: this.config})
+    }
     const {setup} = await import('../verbs/setup/index.ts')
     return setup(terminal, flags)
   }

@@ -6,6 +6,7 @@ import type {Job} from '../execute/job.ts'
 export class Purse {
   readonly #lent = new Map<Job, number>()
   readonly #begun = new Set<number>()
+  readonly #waiters: (() => void)[] = []
   #left: number
 
   constructor(
@@ -16,14 +17,20 @@ export class Purse {
   }
 
   /** An equal part of what is left, among the workers that could still start beside those that run. */
-  lend(job: Job): number {
-    const {parent, task} = job
-    this.#begun.add(task.issue.number)
+  #share({parent}: Job): number {
     const waiting = parent
       ? plannedTasks(parent).filter((other) => !isDone(parent, other) && !this.#begun.has(other.issue.number))
       : []
     const parts = Math.max(Math.min(this.concurrency - this.#lent.size, waiting.length + 1), 1)
-    const share = Math.floor((this.#left / parts) * 1000) / 1000
+    return Math.floor((this.#left / parts) * 1000) / 1000
+  }
+
+  /** While other workers hold most of the money, it waits for what they do not spend. */
+  async lend(job: Job): Promise<number> {
+    this.#begun.add(job.task.issue.number)
+    const meagre = () => this.#lent.size > 0 && this.#share(job) < Math.min(...this.#lent.values()) / 2
+    while (meagre()) await new Promise<void>((resolve) => this.#waiters.push(resolve))
+    const share = this.#share(job)
     if (share <= 0) throw new Failure('budget', `the workers have used the budget of $${this.dollars}`)
     this.#left -= share
     this.#lent.set(job, share)
@@ -35,5 +42,6 @@ export class Purse {
     const share = this.#lent.get(job) ?? 0
     this.#left += share - (spent ?? share)
     this.#lent.delete(job)
+    for (const wake of this.#waiters.splice(0)) wake()
   }
 }

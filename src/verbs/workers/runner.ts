@@ -108,45 +108,60 @@ async function bury(ctx: Context, thread: Threaded<Issue>, worker: string): Prom
   await ctx.attempt(burial(ctx, thread, dead).filter(({kind}) => kind === 'editComment'))
 }
 
+interface Crew {
+  watch: Watch
+  purse: Purse
+  flags: Step['flags']
+}
+
+function startOf({github}: Context, job: Job, worker: string, flags: Step['flags']): Effect {
+  const command = showStep({verb: 'execute', flags}, {form: 'comment'})
+  const inputs = {command, number: String(job.task.issue.number), worker}
+  return {kind: 'dispatchWorkflow', workflow: WORKFLOW_FILE, ref: github.repo.defaultBranch ?? '', inputs}
+}
+
+/** One worker's try at a task. There is no result if it died. */
+async function tryWorker(ctx: Context, {watch, purse, flags}: Crew, job: Job, attempt: number) {
+  const task = job.task.issue.number
+  const budget = await purse.lend(job)
+  let spent: number | undefined
+  try {
+    // A coordinator that was killed has left its workers going.
+    const adopted = watch.runsOf(task).find(isGoing)?.worker
+    const worker = adopted ?? workerId(ctx.log.id, attempt)
+    const start = adopted ? undefined : startOf(ctx, job, worker, {budget, ...flags})
+    const run = await follow(ctx, watch, job, {worker, start})
+    const thread = await readIssue(ctx.github, task)
+    const result = resultOf(thread.comments, worker)
+    const usage = result?.used ? (JSON.parse(result.used) as Usage) : undefined
+    if (usage) job.onEvent?.({kind: 'usage', usage})
+    if (result) spent = usage?.dollars ?? 0
+    else await bury(ctx, thread, worker)
+    return {run, thread, result}
+  } finally {
+    purse.settle(job, spent)
+  }
+}
+
 /** Gives each task to a workflow run of its own. A run that dies, unless a person cancelled it, is started once more. */
 export async function actionsRunner(outer: Context, flags: {concurrency?: number}): Promise<Runner> {
   const watch = new Watch(outer)
-  await Promise.all([watch.refresh(), outer.github.ready()])
-  const purse = new Purse(
-    outer.settings.model.budgetDollars,
-    flags.concurrency ?? outer.settings.orchestrator.concurrency,
-  )
+  await outer.github.ready()
+  await watch.refresh()
+  const {model, orchestrator} = outer.settings
+  const purse = new Purse(model.budgetDollars, flags.concurrency ?? orchestrator.concurrency)
+  const crew = {watch, purse, flags: forwarded(flags)}
 
   return async (ctx, job) => {
-    const task = job.task.issue.number
-    // A coordinator that was killed has left its workers going.
-    let adopted = watch.runsOf(task).find(isGoing)?.worker
-    for (let attempt = 1; ; attempt++, adopted = undefined) {
-      const worker = adopted ?? workerId(ctx.log.id, attempt)
-      const budget = purse.lend(job)
-      const command = showStep({verb: 'execute', flags: {budget, ...forwarded(flags)}}, {form: 'comment'})
-      const inputs = {command, number: String(task), worker}
-      const start: Effect = {
-        kind: 'dispatchWorkflow',
-        workflow: WORKFLOW_FILE,
-        ref: ctx.github.repo.defaultBranch ?? '',
-        inputs,
-      }
-      if (ctx.dryRun) {
-        await ctx.apply([start])
-        purse.settle(job, 0)
-        return {kind: 'pull', pull: NO_RECEIPT, branch: '', summary: ''}
-      }
-      const run = await follow(ctx, watch, job, {worker, start: adopted ? undefined : start})
-      const thread = await readIssue(ctx.github, task)
-      const result = resultOf(thread.comments, worker)
-      const usage = result?.used ? (JSON.parse(result.used) as Usage) : undefined
-      if (usage) job.onEvent?.({kind: 'usage', usage})
-      purse.settle(job, result ? (usage?.dollars ?? 0) : undefined)
+    if (ctx.dryRun) {
+      await ctx.apply([startOf(ctx, job, '', crew.flags)])
+      return {kind: 'pull', pull: NO_RECEIPT, branch: '', summary: ''}
+    }
+    for (let attempt = 1; ; attempt++) {
+      const {run, thread, result} = await tryWorker(ctx, crew, job, attempt)
       if (result) return toOffer(ctx, thread, result, run)
-      await bury(ctx, thread, worker)
       if (attempt === TRIES || run.conclusion !== 'failure') throw died(run)
-      ctx.ui.warn(`#${task}: ${died(run).message}; starting another`)
+      ctx.ui.warn(`#${job.task.issue.number}: ${died(run).message}; starting another`)
     }
   }
 }

@@ -1,4 +1,5 @@
 import {parse} from 'yaml'
+import {interpolate} from '../../expressions.js'
 import {notFound, refuseIf} from '../refusal.js'
 import {apiUrlOf, workflowRun} from './shapes.js'
 
@@ -34,11 +35,11 @@ function dispatch({repo, viewer, github, params, body: {ref, inputs = {}, return
   const definition = parse(repo.file(ref, path) ?? '')
   checkInputs(definition, inputs)
   repo.dispatches.push({workflow: file, ref, inputs, by: viewer.login})
-  const expand = (text) =>
-    text?.replaceAll(/\$\{\{\s*(?:github\.event\.)?inputs\.([\w-]+)\s*}}/g, (_, key) => inputs[key] ?? '')
-  const facts = {workflowId, path, name, ref, inputs, title: expand(definition['run-name']) ?? name, oid: repo.oid(ref)}
+  const title = interpolate(definition['run-name'] ?? '', {inputs, github: {event: {inputs}}}).trim() || name
+  const facts = {workflowId, path, name, ref, inputs, title, oid: repo.oid(ref)}
   const run = github.register('WorkflowRun', {...facts, status: 'queued', conclusion: null, by: viewer.login})
   repo.runs.push(Object.assign(run, {createdAt: github.now(), url: `${repo.url}/actions/runs/${run.databaseId}`}))
+  repo.startRun?.(run)
   const {id, url, html_url} = workflowRun(repo, run)
   return details && !github.enterprise ? {body: {workflow_run_id: id, run_url: url, html_url}} : {status: 204}
 }
@@ -88,6 +89,14 @@ export const actionsRoutes = {
     return {status: 202, body: {}}
   },
   [`GET ${ACTIONS}/runs`]: listRuns,
+  [`POST ${ACTIONS}/runs/{run_id}/cancel`]({repo, viewer, params}) {
+    viewer.mustWrite(repo, 'actions')
+    const run = byId(repo.runs, params.run_id)
+    refuseIf(run.status === 'completed', 'Cannot cancel a workflow run that is completed.', 'CONFLICT', 409)
+    if (run.cancel) run.cancel()
+    else Object.assign(run, {status: 'completed', conclusion: 'cancelled'})
+    return {status: 202, body: {}}
+  },
   [`GET ${ACTIONS}/secrets`]: listNamed('secrets'),
   [`GET ${ACTIONS}/variables`]: listNamed('variables'),
   [`GET ${ACTIONS}/runs/{run_id}`]: ({repo, params}) => ({body: workflowRun(repo, byId(repo.runs, params.run_id))}),
