@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import {seeded} from '../sandbox/cases.js'
+import {pipeline} from '../sandbox/fixtures.js'
 import {disturbed, FAULTS, loadScenarios, trialsOf, undisturbed} from './harness.js'
 
 const seed = process.env.FAULT_SEED ?? '1'
@@ -18,18 +19,10 @@ describe(`a fault in the middle of a command (FAULT_SEED=${seed})`, () => {
 })
 
 describe('the fault harness', () => {
-  it('notices a write that is made twice', async () => {
-    const [scenario] = await loadScenarios(['close'])
-    const doubling = {
-      ...scenario,
-      seed(w) {
-        w.github.before(1, () => w.repo.item(1).comment('Again'), {times: 2})
-        return scenario.seed(w)
-      },
-    }
-    await assert.rejects(
-      disturbed(doubling, await undisturbed(scenario), {request: 1, fault: 'drop'}),
-      /drop at request 1.*Again/s,
-    )
+  it('notices a state that differs', async () => {
+    const scenario = {name: 'close', seed: (w) => `close ${pipeline(w).feature.number}`}
+    const expected = await undisturbed(scenario)
+    expected.state.items[1].comments.pop()
+    await assert.rejects(disturbed(scenario, expected, {request: 1, fault: 'drop'}), /drop at request 1.*Thought 10/s)
   })
 })

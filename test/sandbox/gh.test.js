@@ -1,34 +1,18 @@
 import assert from 'node:assert/strict'
-import {once} from 'node:events'
-import {connect, createServer} from 'node:net'
-import path from 'node:path'
-import {pipeline} from 'node:stream'
-import {writeInto} from './github/data/objects.js'
 import {requireProgram} from './process.js'
 import {world} from './world.js'
 
 describe('the sandbox, driven by gh', () => {
   let w
-  let relay
+  let env
 
-  // gh has no setting for a plain HTTP server, but it can send everything to a socket.
   before(async function () {
     requireProgram(this, 'gh')
     w = await world()
-    w.git('remote', 'set-url', 'origin', 'http://github.localhost/acme/pond.git')
-    const socket = path.join(w.dir, 'gh.sock')
-    relay = createServer((client) =>
-      pipeline(client, connect(new URL(w.github.url).port, '127.0.0.1'), client, () => {}),
-    )
-    await once(relay.listen(socket), 'listening')
-    writeInto(w.home, {'.config/gh/config.yml': `version: "1"\nhttp_unix_socket: ${socket}\n`})
+    env = await w.ghVariables()
   })
-  after(() => relay?.close())
 
-  function attempt(line, as) {
-    const env = {GH_HOST: 'github.localhost', GH_REPO: 'acme/pond', GH_NO_UPDATE_NOTIFIER: '1', DO_NOT_TRACK: '1'}
-    return w.exec('gh', line, {env, as})
-  }
+  const attempt = (line, as) => w.exec('gh', line, {env, as})
 
   async function gh(line, as) {
     const run = await attempt(line, as)
@@ -49,6 +33,7 @@ describe('the sandbox, driven by gh', () => {
     )
     await gh(`issue close ${issue.number} --reason "not planned"`)
 
+    assert.match(await gh(`issue view ${issue.number} --comments`), /Me too/)
     const seen = await gh(`issue view ${issue.number} --json body,state,labels,comments`)
     assert.deepEqual([seen.body, seen.state, seen.labels, issue.stateReason], ['By two.', 'CLOSED', [], 'NOT_PLANNED'])
     assert.deepEqual(
@@ -60,12 +45,14 @@ describe('the sandbox, driven by gh', () => {
   it('takes a pull request from draft to merged', async () => {
     const issue = w.repo.issue()
     w.repo.commit('work', {'count.txt': '12\n'})
-    await gh(`pr create -R acme/pond --draft --head work --base main --title Count --body "Fixes #${issue.number}"`)
+    await gh(`pr create --draft --head work --base main --title Count --body "Fixes #${issue.number}"`)
     const {number} = w.repo.pulls.at(-1)
     w.repo.check('work', {name: 'unit', conclusion: 'FAILURE'})
     const checks = await attempt(`pr checks ${number}`)
     assert.deepEqual([checks.code, checks.stdout.split('\t', 2)], [1, ['unit', 'fail']], checks.stderr)
     assert.match((await attempt(`pr merge ${number} --squash`)).stderr, /still a draft/)
+    assert.match(await gh(`pr view ${number}`), /DRAFT/)
+    assert.match(await gh('pr list'), /Count/)
     await gh(`pr ready ${number}`)
     assert.match((await attempt(`pr review ${number} --approve`)).stderr, /Can not approve your own/)
     await gh(`pr review ${number} --approve`, 'writer')

@@ -30,10 +30,11 @@ export function systemPath(scratch) {
   })
 }
 
+export const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
+
 /** The command that runs another in a pseudo-terminal, through script(1). */
 export function inTerminal(command, {columns = 100, rows = 40} = {}) {
-  const quoted = command.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ')
-  const line = `stty cols ${columns} rows ${rows}; exec ${quoted}`
+  const line = `stty cols ${columns} rows ${rows}; exec ${command.map(quoted).join(' ')}`
   return process.platform === 'linux'
     ? ['script', '-qefc', line, '/dev/null']
     : ['script', '-q', '/dev/null', 'sh', '-c', line]
@@ -41,18 +42,17 @@ export function inTerminal(command, {columns = 100, rows = 40} = {}) {
 
 export const plainText = (output) => stripVTControlCharacters(output).replaceAll(/\r+\n/g, '\n')
 
-/** Starts a program. Its input stays open only if it is `interactive`. */
-export function launch([program, ...args], {env, cwd, input = '', interactive = false, onOutput}) {
+/** Starts a program. Its input stays open only if it is `interactive`, and with `inherit` it prints straight to ours. */
+export function launch([program, ...args], {env, cwd, input = '', interactive = false, inherit = false}) {
   const started = performance.now()
-  const child = spawn(program, args, {env, cwd})
+  const child = spawn(program, args, {env, cwd, stdio: inherit ? ['pipe', 'inherit', 'inherit'] : 'pipe'})
   const seen = {stdout: '', stderr: '', both: ''}
   const events = new EventEmitter()
   let ended = false
   for (const name of ['stdout', 'stderr'])
-    child[name].setEncoding('utf8').on('data', (text) => {
+    child[name]?.setEncoding('utf8').on('data', (text) => {
       seen[name] += text
       seen.both += text
-      onOutput?.(text)
       events.emit('change')
     })
   child.stdin.on('error', () => {})[interactive ? 'write' : 'end'](input)

@@ -56,6 +56,7 @@ class World {
       PATH: this.#path,
       HOME: this.home,
       TMPDIR: path.join(this.dir, 'tmp'),
+      ...(process.platform === 'win32' && this.#windowsVariables()),
       LANG: 'C.UTF-8',
       TZ: 'UTC',
       GIT_CONFIG_NOSYSTEM: '1',
@@ -66,6 +67,11 @@ class World {
       ...(provider && this.model.env(provider)),
       ...env,
     }
+  }
+
+  #windowsVariables() {
+    const {SystemRoot, ComSpec, PATHEXT} = process.env
+    return {SystemRoot, ComSpec, PATHEXT, USERPROFILE: this.home, TEMP: path.join(this.dir, 'tmp')}
   }
 
   /** The variables of a workflow run that this event started. */
@@ -169,9 +175,35 @@ class World {
       throw new Error(`the sandbox could not answer:\n${[...problems].slice(0, 5).join('\n')}\n${stderr}`)
   }
 
+  /** A folder with the files of a branch on GitHub. */
+  checkOut(ref) {
+    const folder = mkdtempSync(path.join(this.dir, 'files-'))
+    writeInto(folder, this.repo.files(ref))
+    return folder
+  }
+
+  credentialHelper(as) {
+    return `!f() { echo username=x; echo password=${this.token(as)}; }; f`
+  }
+
+  /** The variables that point gh here. It has no setting for a plain HTTP server, but it can send everything to a socket. */
+  async ghVariables() {
+    const folder = path.join(this.dir, 'gh')
+    const socket = path.join(folder, 'socket')
+    writeInto(folder, {'config.yml': `version: "1"\nhttp_unix_socket: ${socket}\n`})
+    this.git('remote', 'add', 'for-gh', `http://github.localhost/${this.repo.nameWithOwner}.git`)
+    await this.github.listenAlsoOn(socket)
+    return {
+      GH_CONFIG_DIR: folder,
+      GH_HOST: 'github.localhost',
+      GH_REPO: this.repo.nameWithOwner,
+      GH_NO_UPDATE_NOTIFIER: '1',
+    }
+  }
+
   exec(program, args = [], options = {}) {
-    const helper = `credential.helper=!f() { echo username=x; echo password=${this.token(options.as)}; }; f`
-    return this.#launch([program, ...(program === 'git' ? ['-c', helper] : []), ...words(args)], options).done
+    const login = program === 'git' ? ['-c', `credential.helper=${this.credentialHelper(options.as)}`] : []
+    return this.#launch([program, ...login, ...words(args)], options).done
   }
 
   start(command, options) {

@@ -7,6 +7,7 @@ import {Site} from './data/site.js'
 import {GIT_PATH, serveGit} from './git-http.js'
 import {executeGraphql, mutationsIn, prepare} from './graphql/execute.js'
 import {LIMITS, Meter, secondaryLimit} from './limits.js'
+import {PAGE_PATH, servePage} from './pages.js'
 import {Refusal, refuseIf} from './refusal.js'
 import {flawsOf, OPENAPI_FOLDER} from './rest/openapi.js'
 import {serveDownload, serveRest} from './rest/routes.js'
@@ -47,6 +48,7 @@ class GitHubServer extends Site {
   #rules = {fault: [], before: [], after: [], refuse: []}
   #meters = new Map()
   #server
+  #socket
   #pending = new Set()
 
   constructor(server, {delay = 0, ...options}) {
@@ -90,7 +92,13 @@ class GitHubServer extends Site {
     await Promise.allSettled(this.#pending)
   }
 
+  async listenAlsoOn(socket) {
+    this.#socket = createServer((...exchange) => this.#server.emit('request', ...exchange))
+    await once(this.#socket.listen(socket), 'listening')
+  }
+
   async close() {
+    this.#socket?.close().closeAllConnections()
     this.#server.closeAllConnections()
     await Promise.all([this.idle(), new Promise((resolve) => this.#server.close(resolve))])
   }
@@ -138,6 +146,7 @@ class GitHubServer extends Site {
     const context = {github: this, viewer, as: {by: viewer?.login}, problem: (text) => this.problems.push(text)}
     if (entry.kind === 'git') return serveGit(context, request)
     if (request.url.pathname.startsWith('/_downloads/')) return serveDownload(context, request)
+    if (!request.headers.authorization && PAGE_PATH.test(request.url.pathname)) return servePage(context, request)
     if (!viewer) return {status: 401, body: {message: 'Bad credentials', status: '401'}}
     if (!this.#meters.has(viewer.login)) this.#meters.set(viewer.login, new Meter(this, viewer.login))
     const meter = this.#meters.get(viewer.login)

@@ -1,4 +1,5 @@
 // The steps of a script. A call or a text is one reply; a fault is one failed request.
+import {quoted} from '../process.js'
 
 /** A call of any tool, by the name and input that the agent on the other end knows. */
 export const tool = (name, input) => ({kind: 'reply', parts: [{name, input}]})
@@ -33,7 +34,6 @@ export const hang = () => ({kind: 'hang'})
 /** Sends half of a reply, then drops the connection, or with `cleanly` ends the body as if it were whole. */
 export const cut = (step = text('This reply never ends'), {cleanly = false} = {}) => ({...step, kind: 'cut', cleanly})
 
-const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
 const marked = (mark, lines) => lines.replace(/\n$/, '').replace(/^/gm, mark)
 const patch = (body) => ({cmd: `apply_patch <<'PATCH'\n*** Begin Patch\n${body}\n*** End Patch\nPATCH`})
 
