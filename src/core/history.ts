@@ -73,6 +73,10 @@ const placeOf = (part: Part) => `${part.region ? 'in' : 'out'}:${part.key}`
 const headingsIn = (parts: Part[]) => new Set(parts.flatMap(({block}) => designHeading(block) ?? [])).size
 const inDesign = ({region}: Part) => region !== undefined && isDesignRegion(region.name)
 const looksDesigned = (parts: Part[]) => parts.some(inDesign) || headingsIn(parts) >= 2
+const proseIn = (parts: Part[]) => parts.filter(({block}) => !designHeading(block)).length
+const isMostly = (some: Part[], all: Part[]) => proseIn(some) * 2 > proseIn(all)
+const isOnlyDesign = ({regions}: Version) =>
+  regions.length > 0 && regions.every(({name, seal}) => isDesignRegion(name) && !seal)
 const sealsOf = ({regions}: Version) => regions.flatMap(({seal}) => (seal ? [seal.join('')] : []))
 
 const personsText = ({text, parts, markers}: Version) =>
@@ -86,11 +90,15 @@ class Blame {
   /** The newest revision with nothing of the machine's in it. */
   original: string | undefined
   missing: Restoration['missing'] = null
+  /** Whether any revision has had a design or a plan. */
+  planned = false
   private displacedKeys = new Set<string>()
   private knownRegions = new Set<string>()
   private gap: Restoration['missing'] = null
+  private gapHasBot = false
 
-  skip(why: 'erased' | 'dropped'): void {
+  skip(why: 'erased' | 'dropped', bot = false): void {
+    this.gapHasBot = bot || (this.gap !== null && this.gapHasBot)
     if (this.gap !== 'dropped') this.gap = why
   }
 
@@ -103,10 +111,16 @@ class Blame {
     const opens = next.regions.some(({name}) => !this.knownRegions.has(name))
     const sealsBefore = new Set(sealsOf(this.current))
     const byDucks = sealsOf(next).some((seal) => !sealsBefore.has(seal))
-    const designs = looksDesigned(fresh)
-    const byMachine = bot ? marked || (designs && this.original !== undefined) : opens || byDucks
+    // A request from a template may have had the design's headings already.
+    const redesigns = bot && overwrites && looksDesigned(next.parts) && isMostly(fresh, next.parts)
+    const designs = looksDesigned(fresh) || redesigns
+    const reverts = this.displaced.length > 0 && this.restores(next)
+    const byBot = marked || (!reverts && (this.original === undefined ? this.gap !== null : designs))
+    const byMachine = bot ? byBot : opens || byDucks
+    this.planned ||= marked || (byMachine && designs)
     // autoducks' architect replaces the whole body, so nothing of an erased revision can be in its text.
-    const trusted = !this.gap || (this.gap === 'erased' && byMachine && designs && this.original !== undefined)
+    const replaces = bot && isOnlyDesign(next) && proseIn(fresh) === proseIn(next.parts) && this.original !== undefined
+    const trusted = !this.gap || (this.gap === 'erased' && !this.gapHasBot && replaces)
     const ownsOutside = byMachine && !byDucks && (bot ? designs || overwrites : designs && overwrites)
 
     for (const part of fresh) {
@@ -172,7 +186,7 @@ function follow(body: string, history: Revision[]): Blame {
   const blame = new Blame()
   for (const [index, {text, bot}] of history.entries()) {
     if (index === 1 && history.length >= HISTORY_LIMIT) blame.skip('dropped')
-    if (text === null) blame.skip('erased')
+    if (text === null) blame.skip('erased', bot)
     else blame.add(text, bot)
   }
   if (history.at(-1)?.text !== body) blame.add(body, false)
@@ -184,7 +198,8 @@ function follow(body: string, history: Revision[]): Blame {
  * from the revisions that the machine wrote over. `history` is oldest first, and empty for a body never edited.
  */
 export function restoreBody(body: string, history: Revision[]): Restoration {
-  const {current, displaced, original, missing} = follow(body, history)
+  const {current, displaced, original, missing, planned} = follow(body, history)
+  if (!planned) return {body, complete: true, missing: null}
   const texts = [...displaced, personsText(current)].filter((text) => text.trim())
   const restored = texts.map((text, index) => (index < texts.length - 1 ? closeFence(text) : text)).join('\n\n')
   const unknown = current.parts.filter((part) => part.owner === 'unknown')

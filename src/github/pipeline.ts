@@ -85,7 +85,8 @@ interface Wanted {
 async function readRest(github: GitHub, {numbers, names, bases, openTasks}: Wanted) {
   const lists = [
     ...names.map((name) => pullsInto(name, 'OPEN, CLOSED, MERGED')),
-    ...bases.map((name) => pullsInto(name, 'OPEN')),
+    // GitHub counts the nodes that a query could return, and a hundred full pages would pass its limit.
+    ...bases.map((name) => ({...pullsInto(name, 'OPEN'), size: 3})),
   ]
   const taskList: List = {field: 'issues', args: 'states: OPEN, labels: ["Task"]', nodes: issueFields(github)}
   const history = 'target { ... on Commit { history(first: 50) { nodes { message } } } }'

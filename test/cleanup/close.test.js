@@ -32,6 +32,13 @@ describe('close', () => {
     await assertIdle(w, 'undo 1', elsewhere(w))
   })
 
+  it('stays within GitHub’s limits on the largest plan', async () => {
+    const {w, feature} = await halfDone({}, {tasks: 100})
+    assert.ok((await ducks(w, 'close 1')).requests <= 40)
+    assert.deepEqual(w.repo.branches, ['main'])
+    assert.equal(summaryOf(feature).match(/` at [\da-f]{40}/g).length, 101)
+  })
+
   it('spares what is not provably the pipeline’s, and can be undone from another machine', async () => {
     const {w, feature, tasks, pulls, branch} = await halfDone({config: {defaults: {base_branch: 'main'}}})
     const {repo} = w
@@ -73,7 +80,9 @@ describe('close', () => {
     w.github.fault('closePullRequest', '502-after')
     const {json} = await ducks(w, 'close 1 --json', {code: 3})
     assert.deepEqual([w.repo.branches.toSorted(), w.repo.oid(raced)], [[raced, 'main'], pushed])
-    assert.deepEqual(json.left, [{what: `branch ${raced}`, why: `someone pushed ${pushed.slice(0, 7)} to it`, held: true}])
+    assert.deepEqual(json.left, [
+      {what: `branch ${raced}`, why: `someone pushed ${pushed.slice(0, 7)} to it`, held: true},
+    ])
     assert.deepEqual([json.pulls.length, json.branches.length], [4, 3])
     assert.match(summaryOf(feature), /deleted 3 branches[^]*Left branch/)
 

@@ -1,25 +1,15 @@
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import {writeDesign} from '../../src/core/design.ts'
 import {restoreBody} from '../../src/core/history.ts'
-import {appendReworkWave, readPlan, removePlan, tickProgress, writePlan} from '../../src/core/plan.ts'
+import {tickProgress} from '../../src/core/plan.ts'
+import {BARE_DESIGN, DESIGN, designed, edited, planned, stepsOf, ZONE} from './edits.js'
 
 const person = (text) => ({text, bot: false})
 const bot = (text) => ({text, bot: true})
 const restore = (...history) => restoreBody(history.at(-1).text, history)
 const restored = (body) => ({body, complete: true, missing: null})
 
-const marked = (name, text) => `<!-- autoducks:${name}:begin -->\n${text}\n<!-- autoducks:${name}:end -->`
 const REQUEST = 'Export the menus.\r\n\r\n- as CSV\r\n'
-const BARE_DESIGN = '## Problem Statement\nMachine why.\n\n## Constraints\nMachine limits.'
-const DESIGN = marked('design:problem_statement', '## Problem Statement\nMachine why.')
-const ZONE = marked(
-  'tactical',
-  '## Plan\n\n```yaml\nwaves:\n  - name: A\n    tasks: [41]\n```\n\n## Progress\n\n- [ ] #41 Machine task',
-)
-const designed = (body, n = 0) => writeDesign(body, {problem_statement: `Machine why ${n}.\n\n- Machine point`})
-const planned = (body, n = 0) =>
-  writePlan(body, {waves: [{name: 'A', tasks: [{number: 41, title: `Machine task ${n}`}]}], notes: 'Machine note'})
 
 describe('restoring a body', () => {
   for (const [who, machine] of Object.entries({'a bot': bot, "the person's token": person})) {
@@ -55,9 +45,17 @@ describe('restoring a body', () => {
   it('writes nothing when every revision by a person was erased', () => {
     for (const design of [DESIGN, BARE_DESIGN, 'Machine prose.']) {
       const body = `${design}\n\n${ZONE}`
-      assert.deepEqual(restore(person(null), bot(design), bot(body)).body.includes(design), true)
-      assert.deepEqual(restore(person(null), bot(body)), {body, complete: false, missing: 'erased'})
+      for (const edits of [[body], [design, body]])
+        assert.deepEqual(restore(person(null), ...edits.map(bot)), {body, complete: false, missing: 'erased'})
     }
+  })
+
+  it('removes a design whose headings the request had too, but not a bot’s small edit of that request', () => {
+    const request = '## Problem Statement\nMine.\n\n## Constraints\nFew.\nVery few.'
+    assert.deepEqual(restore(person(request), bot(BARE_DESIGN)), restored(request))
+    const linked = request.replace('Mine.', 'Mine (X-1).')
+    assert.deepEqual(restore(person(request), bot(linked)), restored(linked))
+    assert.deepEqual(restore(person(null), bot(linked.split('\n')[1])), restored('Mine (X-1).'))
   })
 
   it('needs no history where ducks left the request in place', () => {
@@ -79,37 +77,37 @@ describe('restoring a body', () => {
   })
 
   it("loses no person's text, whatever the edits", () => {
-    const byMachine = {
-      design: (body, n) => designed(removePlan(body), n),
-      plan: planned,
-      tick: (body) => tickProgress(body, [41]),
-      rework: (body, n) =>
-        readPlan(body).form === 'waves' ? appendReworkWave(body, {number: 50 + n, title: 'Machine fix'}, []) : body,
-      autoducks: (_, n) => `${DESIGN.replace('why', `why ${n}`)}\n\n${ZONE}`,
-      revert: (body, _, history) => restoreBody(body, history).body,
-    }
-    const byPerson = {
-      insert: (lines, at, words) => lines.toSpliced(at, 0, words),
-      extend: (lines, at, words) => lines.with(at, `${lines[at]} ${words}`),
-      fence: (lines, at, words) => lines.toSpliced(at, 0, '```', words, '```'),
-      quote: (lines, at, words) => lines.toSpliced(at, 0, `> <!-- autoducks:tactical:end --> ${words}`),
-    }
-    const step = fc.tuple(fc.constantFrom(...Object.keys({...byMachine, ...byPerson})), fc.nat(), fc.boolean())
-    const property = fc.property(fc.array(step, {maxLength: 14, size: 'max'}), (steps) => {
-      const history = [person('Request.')]
-      const written = ['Request.']
-      for (const [n, [name, at, flag]] of steps.entries()) {
-        const body = history.at(-1).text
-        const lines = body.split(/\r?\n/)
-        if (byPerson[name]) {
-          written.push(`Human ${n} says.`)
-          history.push(person(byPerson[name](lines, at % lines.length, written.at(-1)).join(flag ? '\r\n' : '\n')))
-        } else history.push({text: byMachine[name](body, n, history), bot: flag || name === 'autoducks'})
-      }
+    const property = fc.property(stepsOf(), (steps) => {
+      const {history, written} = play(steps)
       const {body} = restore(...history)
       for (const words of written) assert.ok(body.includes(words), `lost "${words}" of:\n${history.at(-1).text}`)
       if (written.length === 1 && !steps.some(([name]) => name === 'autoducks')) assert.equal(body, 'Request.')
     })
     fc.assert(property, {seed: 3, numRuns: 600})
   })
+
+  it("keeps a person's text that is in today's body, whichever revisions were erased", () => {
+    const property = fc.property(stepsOf(), fc.array(fc.nat(), {maxLength: 4}), (steps, erased) => {
+      const {history, written} = play(steps)
+      const today = history.at(-1).text
+      for (const at of erased) history[at % history.length].text = null
+      const {body} = restoreBody(today, history)
+      for (const words of written.filter((some) => today.includes(some)))
+        assert.ok(body.includes(words), `lost "${words}" of:\n${today}`)
+    })
+    fc.assert(property, {seed: 4, numRuns: 400})
+  })
 })
+
+function play(steps) {
+  const history = [person('Request.')]
+  const written = ['Request.']
+  for (const [n, step] of steps.entries()) {
+    const body = history.at(-1).text
+    const {words, ...revision} =
+      step[0] === 'revert' ? {text: restore(...history).body, bot: step[2]} : edited(body, step, n)
+    history.push(revision)
+    if (words) written.push(words)
+  }
+  return {history, written}
+}

@@ -27,7 +27,7 @@ const GAPS = {
 
 function doubtOf({complete, missing}: Restoration, rewritten: boolean): Left[] {
   const why = missing ? GAPS[missing] : 'the edit history has no revision that a person wrote'
-  if (!complete) return [{what: 'the body’s text', why: `${why}, so remove the design by hand`, held: true}]
+  if (!complete) return [{what: 'the body’s text', why: `${why}, so remove the machine’s part by hand`, held: true}]
   return missing && rewritten ? [{what: 'the text outside the design and plan as it stands today', why}] : []
 }
 
