@@ -174,6 +174,8 @@ describe('answers about feedback', () => {
     assert.deepEqual(planReplies(feedbackOf(), [decision]), [])
     const commits = [{oid: HEAD, message: `Subject\n\n${fixTrailers([decision]).join('\n')}`}]
     assert.deepEqual(alreadyFixed(items, commits).map(replyText), ['Fixed in aaaaaaa. Renamed it.'])
+    const revert = {oid: 'b'.repeat(40), message: `Revert\n\nThis reverts commit ${HEAD}.`}
+    assert.deepEqual(alreadyFixed(items, [...commits, revert]), [])
   })
 
   it('cites the source of each ask, and remembers what was covered', () => {

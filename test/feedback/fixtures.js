@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import {writeDesign} from '../../src/core/design.ts'
 import {pullMarker} from '../../src/core/pipeline.ts'
 import {writePlan} from '../../src/core/plan.ts'
@@ -75,3 +76,5 @@ export const scriptDeveloper = (w) =>
     write(MEAN, `${GUARDED}// task ${/<task number="(\d+)"/.exec(prompt)[1]}\n`),
     answer({summary: 'Guarded the empty list.', finding: null}),
   ])
+
+export const ok = (run, code = 0) => assert.equal(run.code, code, run.stdout + run.stderr)

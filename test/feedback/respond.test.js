@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict'
 import {answer, write} from '../sandbox/model.js'
 import {world} from '../sandbox/world.js'
-import {ADR, GUARDED, MEAN, meanPull, onLine, reviewedPull, RULINGS, scriptFix, setting} from './fixtures.js'
+import {ADR, GUARDED, MEAN, meanPull, ok, onLine, reviewedPull, RULINGS, scriptFix, setting} from './fixtures.js'
 import {classes, fixed, itemsIn} from './scripts.js'
 
 const replies = (pull) => pull.threads.map(({comments}) => comments.slice(1).map(({body}) => body.split('\n')[0]))
 const resolved = (pull) => pull.threads.map((thread) => thread.resolved)
-const ok = (run, code = 0) => assert.equal(run.code, code, run.stdout + run.stderr)
 
 describe('ducks respond', () => {
   it('previews, then fixes, replies, rejects and defers; a rerun takes up only what is newer', async () => {

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict'
 import {scriptPlanning} from '../planning/scripts.js'
 import {world} from '../sandbox/world.js'
-import {builtPipeline, MEAN, meanPull, scriptDeveloper, setting} from './fixtures.js'
+import {builtPipeline, MEAN, meanPull, ok, scriptDeveloper, setting} from './fixtures.js'
 import {asks, findings} from './scripts.js'
 
-const ok = (run, code = 0) => assert.equal(run.code, code, run.stdout + run.stderr)
 const NAN = {path: MEAN, line: 3, title: 'An empty list gives NaN'}
 const GUARD = asks({'gives NaN': 'Return 0 for an empty list'})
 const reviewLabels = ({labels}) => labels.filter((name) => name.startsWith('Review:'))

@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict'
 import {error} from '../sandbox/model.js'
 import {world} from '../sandbox/world.js'
-import {builtPipeline, MEAN, meanPull, onLine, scriptDeveloper, setting} from './fixtures.js'
+import {builtPipeline, MEAN, meanPull, ok, onLine, scriptDeveloper, setting} from './fixtures.js'
 import {asks, itemsIn} from './scripts.js'
 
-const ok = (run, code = 0) => assert.equal(run.code, code, run.stdout + run.stderr)
 const WANTED = asks({'gives NaN': 'Return 0 for an empty list', README: 'Document mean', BigInt: 'Accept BigInt'})
 
 describe('ducks rework', () => {

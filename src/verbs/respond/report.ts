@@ -43,7 +43,7 @@ export function planTable(
 
 function tally(decisions: Decision[]): string {
   const counts = CLASSES.map((name) => [name, decisions.filter((one) => one.class === name).length] as const)
-  return counts.flatMap(([name, n]) => (n > 0 ? `${n} ${name}` : [])).join(', ') || 'all skipped'
+  return counts.flatMap(([name, n]) => (n > 0 ? `${n} ${name}` : [])).join(', ')
 }
 
 function deeds({pushed, kept, answered, resolved, decisions}: Round): string {
@@ -62,8 +62,11 @@ function deeds({pushed, kept, answered, resolved, decisions}: Round): string {
 
 export function outcomeOf(round: Round, dryRun: boolean): Outcome {
   const {pull, decisions, pushed, kept, evidence, resolved, untrusted, unpushed} = round
-  const heading = `PR #${pull}: ${count(decisions.length, 'item')} (${tally(decisions)})`
-  const summary = dryRun ? `${heading}.` : `${heading}; ${deeds(round)}.`
+  const parts = [
+    decisions.length > 0 && `${count(decisions.length, 'item')} (${tally(decisions)})`,
+    !dryRun && deeds(round),
+  ]
+  const summary = `PR #${pull}: ${parts.filter(Boolean).join('; ') || 'no item is open'}.`
   const ahead =
     unpushed.length > 0 &&
     `Judged at your local head, ${count(unpushed.length, 'commit')} ahead of the pull request. Push before a real run.`
