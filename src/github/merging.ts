@@ -3,20 +3,27 @@ import type {GitHub} from './client.ts'
 import {PULL_FIELDS, type RawPull, toPull} from './fields.ts'
 import {lit} from './paging.ts'
 
+interface Tip {
+  oid: string
+  tree: string
+}
+
 export interface Standing {
   pull: Pull
   /** The commits that its two branches are at now, or undefined for one that is gone. */
-  head: string | undefined
-  base: string | undefined
+  head: Tip | undefined
+  base: Tip | undefined
 }
 
 /** A pull request as it stands just before it is merged or offered. Its own `headOid` can lag behind a push. */
 export async function readStanding(github: GitHub, {number}: Ref): Promise<Standing> {
-  type Tip = {target: {oid: string}} | null
-  const {pullRequest: raw} = await github.read<{pullRequest: RawPull & {headRef: Tip; baseRef: Tip}}>(
-    `pullRequest(number: ${number}) { ${PULL_FIELDS} headRef { target { oid } } baseRef { target { oid } } }`,
+  type RawTip = {target: {oid: string; tree: {oid: string}}} | null
+  const tip = '{ target { oid ... on Commit { tree { oid } } } }'
+  const toTip = (ref: RawTip) => (ref ? {oid: ref.target.oid, tree: ref.target.tree.oid} : undefined)
+  const {pullRequest: raw} = await github.read<{pullRequest: RawPull & {headRef: RawTip; baseRef: RawTip}}>(
+    `pullRequest(number: ${number}) { ${PULL_FIELDS} headRef ${tip} baseRef ${tip} }`,
   )
-  return {pull: toPull(raw), head: raw.headRef?.target.oid, base: raw.baseRef?.target.oid}
+  return {pull: toPull(raw), head: toTip(raw.headRef), base: toTip(raw.baseRef)}
 }
 
 export type CheckState = 'passing' | 'failing' | 'running'

@@ -13,6 +13,25 @@ function race(w, a, b) {
 }
 
 describe('merging a task', () => {
+  it('merges only trees that were checked, with no extra commit, also when a person pushes meanwhile', async () => {
+    // This check notes which files it saw, in what it prints.
+    const w = await pond({config: {checks: {commands: [{run: 'echo saw $(ls *.txt)'}]}}})
+    const f = feature(w, {A: [], B: [], C: [], D: ['A', 'B', 'C']})
+    w.model.on(on('developer', 'D'), () => void w.repo.commit(f.branch, {'theirs.txt': ''}), builds)
+    const run = await w.ducks('execute 1')
+    assert.equal(run.code, 0, run.stderr)
+    const {entries} = (await w.ducks('logs --json')).json
+    const seen = entries.filter(({kind}) => kind === 'check').map(({output}) => output.trim())
+    const merges = w.repo.log(f.branch).filter(({message}) => message.startsWith('Merge pull request'))
+    assert.equal(merges.length, 4)
+    for (const {oid} of merges) {
+      const files = w.repo.git('ls-tree', '--name-only', oid).match(/\S+\.txt/g)
+      assert.ok(seen.includes(`saw ${files.join(' ')}`), files.join())
+    }
+    for (const title of ['A', 'B', 'C'])
+      assert.match(w.repo.log(branchesOf(w, f.tasks[title])[0])[0].message, /^Implement/)
+  })
+
   it('checks the merged result, and has the resolver mend what only breaks together', async () => {
     const w = await pond()
     const f = race(w, write('A.txt', 'ONLY ONE'), write('B.txt', 'ONLY ONE'))

@@ -63,12 +63,12 @@ function outcomeOf(run: Run, orders: Orders, board: Board, trunk: Trunk, {failur
   })
   const named = orders.first.filter((task) => board.rows.get(task)?.state === 'done')
   const did = named.length > 0 ? `${orders.verb === 'fix' ? 'Repaired' : 'Built'} ${numbered(named)}. ` : ''
-  if (isComplete(board) && orders.then !== 'none') {
+  if (isComplete(board) && orders.others !== 'none') {
     const summary = `${did}${tally(board)}: ${pull?.url} is ready for review.`
     return shown({status: 'done', summary, next: {verb: 'review', target: pull?.number}})
   }
   const summary = `${did}#${issue} has ${tally(board)}.`
-  const held = rowsIn(board, 'held').filter(({number}) => !failures.has(number) && orders.then === 'all')
+  const held = rowsIn(board, 'held').filter(({number}) => !failures.has(number) && orders.others === 'all')
   const details = [
     ...[...failures].map(([task, failure]) => describeTrouble(task, failure)),
     ...held.map(({number, reason}) => `- #${number} waits: ${reason}.`),
@@ -91,12 +91,12 @@ function outcomeOf(run: Run, orders: Orders, board: Board, trunk: Trunk, {failur
 }
 
 async function schedule(run: Run, pipeline: Pipeline, board: Board, orders: Orders, trunk: Trunk): Promise<Outcome> {
-  const whole = orders.then !== 'none'
+  const whole = orders.others !== 'none'
   const scribe = new Scribe(run, pipeline, board, whole)
   const state = {pipeline, board, trunk, scribe}
   const scheduler = new Scheduler(run, orders, state)
   const due = scheduler.due()
-  if (due.length > 0 && orders.then === 'all' && !run.dryRun) scheduler.red = await isRed(run, trunk)
+  if (due.length > 0 && orders.others === 'all' && !run.dryRun) scheduler.red = await isRed(run, trunk)
   if (!trunk.exists) await cutTrunk(run, pipeline, trunk)
   const drafting = trunk.pull || isComplete(board) || !whole ? Promise.resolve() : openTrunkPull(run, pipeline, trunk)
   scribe.later(drafting)
@@ -138,7 +138,7 @@ export async function conduct(
   // With workers, a model is wanted here only if a merge goes wrong.
   const needs = isComplete(board) || ctx.dryRun || orders.runner !== buildTask ? undefined : 'code'
   const trunk = await findTrunk(ctx, pipeline)
-  const whole = orders.then !== 'none'
+  const whole = orders.others !== 'none'
   const stage = whole ? {busy: 'Work:orchestrating', on: [issue]} : undefined
   return withRun(ctx, {verb, on, parent: issue, retry, needs, stage}, async (run) => {
     await run.apply([...labels, ...relabel(issue, {remove: ['Work:done']})])

@@ -22,7 +22,6 @@ function entriesOf(pipeline: Pipeline, board: Board, summaries: Map<number, stri
   })
 }
 
-/** The last merge was checked as this very tree, so this runs nothing unless a person has pushed. */
 async function verify(ctx: Context, {issue}: Pipeline, {branch, oid}: Trunk): Promise<Evidence> {
   if (ctx.dryRun) return {passed: []}
   const verdict = await checkBase(ctx, await (await ctx.workspace()).fetch({branch, oid}))
@@ -41,10 +40,11 @@ export async function finish(
 ): Promise<void> {
   const {issue} = pipeline
   const look = () => (trunk.pull?.number ? readStanding(ctx.github, trunk.pull) : undefined)
-  let [evidence, now] = await Promise.all([verify(ctx, pipeline, trunk), look()])
-  // The description is rewritten from a read that no check has come after.
-  if (now?.head && now.head !== trunk.oid && !ctx.dryRun) {
-    evidence = await verify(ctx, pipeline, {...trunk, oid: now.head})
+  let now = await look()
+  let evidence = now?.head?.tree === trunk.proof?.tree ? trunk.proof?.evidence : undefined
+  if (!evidence) {
+    evidence = await verify(ctx, pipeline, {...trunk, oid: now?.head?.oid ?? trunk.oid})
+    // Checks take a while, and a person may have edited the description meanwhile.
     now = await look()
   }
   if (now && now.pull.state !== 'open')

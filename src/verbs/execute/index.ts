@@ -52,7 +52,7 @@ async function executePlan(ctx: Context, pipeline: Pipeline, options: ExecuteOpt
   return conduct(ctx, pipeline, board, {
     verb: 'execute',
     first: [],
-    then: 'all',
+    others: 'all',
     on: issue,
     retry: {verb: 'execute', target: number},
     concurrency: options.concurrency ?? concurrency,

@@ -1,4 +1,5 @@
 import type {Issue, Ref, Threaded} from '../../core/entities.ts'
+import type {Evidence} from '../../core/evidence.ts'
 import type {Failure} from '../../core/failure.ts'
 import type {Pipeline, Task} from '../../core/pipeline.ts'
 import type {CodingEvent} from '../../run/coding/context.ts'
@@ -23,7 +24,7 @@ export interface OfferedPull {
   branch: string
   summary: string
   /** The head on which this process ran the checks, and the commit of the base that it contains. */
-  checked?: {head: string; base: string}
+  checked?: {head: string; base: string; evidence?: Evidence}
 }
 
 /** How far a job got. */

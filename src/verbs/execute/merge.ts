@@ -8,6 +8,7 @@ import {withWork} from '../../run/coding/work.ts'
 import type {Context} from '../../run/context.ts'
 import {briefFor} from './brief.ts'
 import type {Job, OfferedPull} from './job.ts'
+import type {Proof} from './rehearsal.ts'
 import {workKey} from './task.ts'
 
 // GitHub gives every refusal of a merge the same type, so only its words tell them apart.
@@ -57,8 +58,11 @@ async function makeMergeable(ctx: Context, job: Job, offer: OfferedPull, tips: {
   })
 }
 
-/** Merges a task's pull request into the pipeline branch, and gives that branch's new commit. One at a time. */
-export async function mergeTask(ctx: Context, job: Job, offer: OfferedPull): Promise<string> {
+/**
+ * Merges a task's pull request into the pipeline branch, and gives that branch's new commit. With a proof that still
+ * fits, GitHub makes the merge alone. Otherwise the base is first merged into the task's branch.
+ */
+export async function mergeTask(ctx: Context, job: Job, offer: OfferedPull, proof: Proof | undefined) {
   const {pull, branch} = offer
   const methods = methodsFor(ctx)
   const pauses = [...PAUSES_MS]
@@ -66,20 +70,22 @@ export async function mergeTask(ctx: Context, job: Job, offer: OfferedPull): Pro
     new Failure('held', `pull request #${pull.number} ${why}`, {next, kept: {branch, pushed: true}})
   const merge = async (headOid: string) =>
     (await ctx.attempt([{kind: 'mergePull', pull, method: methods[0] ?? 'merge', headOid}]))[0]
-  if (ctx.dryRun) return merge('').then(() => job.into.oid ?? '')
+  if (ctx.dryRun) return merge('').then(() => ({oid: job.into.oid ?? '', asRehearsed: false}))
 
-  let {checked} = offer
+  let checked: Pick<Proof, 'head' | 'onto'> | undefined = proof
   for (;;) {
     const {pull: now, head, base} = await readStanding(ctx.github, pull)
-    if (now.state === 'merged' && base) return base
+    if (now.state === 'merged' && base) return {oid: base.oid, asRehearsed: false}
     if (now.state !== 'open' || !head || !base) throw held('was closed', 'Reopen it, or close its task as not planned.')
     if (now.base !== job.into.branch) throw held(`now goes into ${now.base}`, `Point it at ${job.into.branch} again.`)
-    if (head !== checked?.head || base !== checked.base)
-      checked = {head: await makeMergeable(ctx, job, offer, {head, base}), base}
+    if (head.oid !== checked?.head || base.tree !== checked.onto)
+      checked = {head: await makeMergeable(ctx, job, offer, {head: head.oid, base: base.oid}), onto: base.tree}
     const result = await merge(checked.head)
-    if (result?.receipt) return result.receipt.oid
+    if (result?.receipt) return {oid: result.receipt.oid, asRehearsed: checked === proof}
     const reason = result?.refusal.message ?? ''
     if (WRONG_METHOD.test(reason) && methods.length > 1) methods.shift()
+    // A rule may want the branch up to date, and whoever merges it later should get what was checked.
+    else if (checked === proof) checked = undefined
     else if (PASSING.test(reason) && pauses.length > 0) await sleep(pauses.shift())
     else throw held(`is checked, but GitHub will not merge it: ${reason}`, `Merge pull request #${pull.number}.`)
   }

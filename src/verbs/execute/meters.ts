@@ -22,6 +22,10 @@ class Meter {
     return ((this.#ended ?? Date.now()) - this.#started) / 1000
   }
 
+  get stopped(): boolean {
+    return this.#ended !== undefined
+  }
+
   hear(event: CodingEvent): void {
     if (event.kind === 'phase') this.phase = event.text
     if (event.kind === 'usage') this.#current = event.usage
@@ -47,6 +51,7 @@ export class Meters {
     const meter = new Meter()
     this.#meters.set(task, meter)
     return (event) => {
+      if (meter.stopped) return
       meter.hear(event)
       if (event.kind === 'phase') this.ui.progress(`#${task}: ${event.text}`)
     }

@@ -115,7 +115,7 @@ export async function onTask(ctx: Context, located: LocatedTask, options: TaskOp
   return conduct(ctx, parent, board, {
     verb,
     first: row.state === 'done' ? [] : [number],
-    then: resumes ? 'unblocked' : 'none',
+    others: resumes ? 'unblocked' : 'none',
     on: thread,
     retry: {verb, target: number},
     concurrency: options.concurrency ?? concurrency,

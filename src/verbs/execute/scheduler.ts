@@ -8,7 +8,7 @@ import type {Step} from '../../core/step.ts'
 import {isStop, reportEffects, type Run} from '../../run/lifecycle.ts'
 import {closeTask, postFinding} from './closing.ts'
 import type {Job, Runner} from './job.ts'
-import {mergeTask} from './merge.ts'
+import {MergeQueue} from './merge-queue.ts'
 import {Meters} from './meters.ts'
 import type {Scribe} from './scribe.ts'
 import type {Trunk} from './trunk.ts'
@@ -19,7 +19,7 @@ export interface Orders {
   /** The tasks that the command names. They start at once, whatever they wait for. */
   first: number[]
   /** Which other tasks follow: every one, those that have not failed once a named one is merged, or none. */
-  then: 'all' | 'unblocked' | 'none'
+  others: 'all' | 'unblocked' | 'none'
   /** The issue that the command was given on. A failure of that task is the run's own, and is not reported here. */
   on: Threaded<Issue>
   /** The command as it was given. */
@@ -46,7 +46,7 @@ export class Scheduler {
   readonly #started = new Set<number>()
   readonly #reportedByWorker = new Set<number>()
   readonly #running = new Set<Promise<void>>()
-  #merging: Promise<unknown> = Promise.resolve()
+  readonly #queue: MergeQueue
   #strikes = 0
 
   constructor(
@@ -55,18 +55,19 @@ export class Scheduler {
     private readonly state: {pipeline: Pipeline; board: Board; trunk: Trunk; scribe: Scribe},
   ) {
     this.meters = new Meters(run.ui)
+    this.#queue = new MergeQueue(run, state.trunk)
   }
 
   /** The tasks that may start now, the most urgent first. */
   due(): number[] {
-    const {first, then} = this.orders
+    const {first, others} = this.orders
     const {board} = this.state
     const stateOf = (task: number) => board.rows.get(task)?.state
     const mended = first.length === 0 || first.some((task) => stateOf(task) === 'done')
-    const resumed = then === 'all' || (then === 'unblocked' && mended)
-    const follows = (task: number) => stateOf(task) === 'pending' || (stateOf(task) === 'blocked' && then === 'all')
-    const others = resumed ? readyTasks(board.needs, progressOf(board)).filter(follows) : []
-    return [...new Set([...first, ...others])].filter((task) => !this.#started.has(task))
+    const resumed = others === 'all' || (others === 'unblocked' && mended)
+    const follows = (task: number) => stateOf(task) === 'pending' || (stateOf(task) === 'blocked' && others === 'all')
+    const following = resumed ? readyTasks(board.needs, progressOf(board)).filter(follows) : []
+    return [...new Set([...first, ...following])].filter((task) => !this.#started.has(task))
   }
 
   /** Runs until nothing more can start, and every task that did has ended. */
@@ -83,6 +84,7 @@ export class Scheduler {
       }
       if (this.#running.size > 0) state.scribe.tick()
     } while (this.#running.size > 0 && (await Promise.race(this.#running).then(() => true)))
+    await this.#queue.drain()
   }
 
   #set(task: number, standing: Partial<Row>): void {
@@ -118,7 +120,6 @@ export class Scheduler {
 
   async #deliver(job: Job): Promise<'done' | 'dropped' | undefined> {
     const {run} = this
-    const {trunk} = this.state
     const {issue} = job.task
     const offer = await this.orders.runner(run, job)
     if (offer.kind === 'closed') return offer.state
@@ -134,12 +135,7 @@ export class Scheduler {
     }
     this.#set(issue.number, {pull: offer.pull.number})
     job.onEvent?.({kind: 'phase', text: 'waiting to merge'})
-    const merging = this.#merging.then(async () => {
-      run.signal.throwIfAborted()
-      trunk.oid = await mergeTask(run, job, offer)
-    })
-    this.#merging = merging.catch(() => {})
-    await merging.catch((error: unknown) => {
+    await this.#queue.merge(job, offer).catch((error: unknown) => {
       throw Failure.from(error).with({kept: {branch: offer.branch, pushed: true}})
     })
     run.ui.progress(`#${issue.number}: ${run.dryRun ? 'would be merged' : `merged #${offer.pull.number}`}`)

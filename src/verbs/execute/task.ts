@@ -95,7 +95,7 @@ async function build(ctx: Context, job: Job, thread: Threaded<Issue>, report: Re
       const posted = thread.comments.some(({stamp}) => stamp?.kind === 'finding')
       return {kind: 'no-code', finding: answer.finding ?? '', posted}
     }
-    const checked = {head: await work.push(), base: work.origin}
+    const checked = {head: await work.push(), base: work.origin, evidence}
     const pull = await offerPull(ctx, job, branch, {summary: answer.summary, evidence})
     return {kind: 'pull', pull, branch, summary: answer.summary, checked}
   }).catch(async (error: unknown) => {

@@ -8,6 +8,7 @@ import {pipelinePullBody, pipelinePullTitle} from '../../core/pull-text.ts'
 import {refused} from '../../run/apply.ts'
 import {baseBranchOf} from '../../run/coding/places.ts'
 import type {Context} from '../../run/context.ts'
+import type {Proof} from './rehearsal.ts'
 
 /** The pipeline branch, which the tasks are merged into, and its pull request. */
 export interface Trunk {
@@ -16,6 +17,8 @@ export interface Trunk {
   /** False until the branch has been pushed. Its `oid` is then the base's. */
   exists: boolean
   pull?: Ref & {url: string}
+  /** What the checks said of the last merge. */
+  proof?: Proof
 }
 
 /** The branch that finished work is offered to. */

@@ -30,7 +30,7 @@ async function fixPlanned(ctx: Context, pipeline: Pipeline): Promise<Outcome> {
   return conduct(ctx, pipeline, board, {
     verb: 'fix',
     first: failed,
-    then: (await mayResume(ctx)) ? 'unblocked' : 'none',
+    others: (await mayResume(ctx)) ? 'unblocked' : 'none',
     on: issue,
     retry: {verb: 'fix', target: number},
     concurrency: ctx.settings.orchestrator.concurrency,

@@ -30,7 +30,10 @@ function describe(ctx: Context, offer: Offer, task: number): {summary: string; f
   if (offer.kind === 'closed') return {summary: `#${task} is closed.`, fields: {offer: offer.state}}
   if (offer.kind === 'no-code') return {summary: `#${task} needs no code.`, fields: {offer: offer.kind}}
   const summary = `Built in ${offer.pull.url}, which the coordinator merges.`
-  return {summary, fields: {offer: offer.kind, pull: offer.pull.number, ...offer.checked}}
+  return {
+    summary,
+    fields: {offer: offer.kind, pull: offer.pull.number, head: offer.checked?.head, base: offer.checked?.base},
+  }
 }
 
 /** Builds one task as far as its open pull request. The stamp of its status tells the coordinator how that went. */
