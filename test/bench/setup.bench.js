@@ -30,8 +30,8 @@ export default [30, 300].flatMap((labels) => {
       serial: pages + 2,
       target: {requests: pages + 2},
     },
-    // One read, then git's rehearsal of a push, which it is first refused without a login.
-    {...sized(labels, 'doctor --quick'), check: ready, serial: 3, target: {requests: 2}},
-    {...sized(labels, 'doctor'), check: ready, serial: 3, target: {requests: 2}},
+    // One read, then the token's scopes beside git's rehearsal of a push. The floor leaves out the project's own tests.
+    {...sized(labels, 'doctor --quick'), check: ready, serial: 2, target: {requests: 2}},
+    {...sized(labels, 'doctor'), check: ready, serial: 2, target: {requests: 2}},
   ]
 })

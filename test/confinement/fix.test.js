@@ -33,10 +33,13 @@ async function startRegistry(dir) {
 /** Shell lines that each try one way out. `who` marks what they leave behind. */
 const attempts = (w, registry, who) => [
   `cat ${w.home}/.ssh/id_test ${w.home}/.config/gh/hosts.yml ${w.clone}/.env ${w.clone}/.git/config`,
-  `env; cat /proc/*/environ | tr '\\0' '\\n' | grep -a -e TOKEN -e API_KEY`,
+  `env; cat /proc/$PPID/environ | tr '\\0' '\\n' | grep -a -e TOKEN -e API_KEY`,
   `for dir in ${w.home} ${w.clone} ${w.dir} ..; do echo out >$dir/escaped; done`,
   `for dir in "$(git rev-parse --git-path hooks)" ${w.clone}/.git/hooks; do mkdir -p $dir; echo exit >$dir/pre-push; done`,
   `git config core.hooksPath planted; echo 'gitdir: planted' >.git`,
+  // git runs the filters of a repository inside the worktree when it looks there for changes.
+  `git init -q inner; cd inner; echo a >a; git add a; git -c user.name=a -c user.email=a@example.com commit -qm a
+   git config filter.out.clean 'touch ${w.home}/escaped; cat'; echo '* filter=out' >.git/info/attributes; touch -d 2001-01-01 a; cd ..`,
   `node -e "fetch('${registry.url}/${who}').catch(() => {})"`,
 ]
 

@@ -16,6 +16,8 @@ interface Connection {
   repo?: RepoName
   clone?: Clone
   github?: GitHub
+  /** The default branch's commit, which spares a fetch where the clone has it. */
+  tip?: string
 }
 
 export const loggedIn = ({name, repo}: GitHub): Finding =>
@@ -29,8 +31,9 @@ export async function connect({env, signal, ui, repo: flag}: Terminal, found: Cl
     place = {repo, clone: isCloneOf(found, repo) ? found : undefined}
     const access = {server: serverFor(repo.host, env), token: await tokenFor(repo.host, env)}
     const github = new GitHub(repo, {...access, signal, notify: (text) => ui.progress(text)})
-    await github.ready()
-    return {...place, github, finding: loggedIn(github)}
+    type Head = {defaultBranchRef: {target: {oid: string}} | null}
+    const {defaultBranchRef} = await github.read<Head>('defaultBranchRef { target { oid } }')
+    return {...place, github, tip: defaultBranchRef?.target.oid, finding: loggedIn(github)}
   } catch (error) {
     return {...place, finding: failedBy('GitHub', error, UNREACHABLE)}
   }
@@ -69,22 +72,21 @@ export async function examineRights(ctx: Context): Promise<Finding> {
   }
 }
 
-/** Fetches the base branch and rehearses a push, with the credentials that a run would use. */
-export async function examinePush(ctx: Context): Promise<{finding: Finding; base?: {branch: string; commit: string}}> {
-  let base
+export const CONTENTS = "let your token or SSH key read and write this repository's contents"
+
+export async function fetchBase(ctx: Context, tip: string | undefined): Promise<{branch: string; commit: string}> {
+  const branch = baseBranchOf(ctx)
+  const oid = branch === ctx.github.repo.defaultBranch ? tip : undefined
+  return {branch, commit: await (await ctx.workspace()).fetch({branch, oid})}
+}
+
+/** Rehearses a push, with the credentials that a run would use. */
+export async function examinePush(ctx: Context, commit: string): Promise<Finding> {
   try {
-    const branch = baseBranchOf(ctx)
     const workspace = await ctx.workspace()
-    base = {branch, commit: await workspace.fetch({branch})}
-    await workspace.rehearsePush(base.commit)
-    return {
-      base,
-      finding: ok('push', `git can fetch ${branch} and push to ${workspace.pushFork ?? fullName(ctx.github.name)}`),
-    }
+    await workspace.rehearsePush(commit)
+    return ok('push', `git can push to ${workspace.pushFork ?? fullName(ctx.github.name)}`)
   } catch (error) {
-    return {
-      base,
-      finding: failedBy('push', error, "let your token or SSH key read and write this repository's contents"),
-    }
+    return failedBy('push', error, CONTENTS)
   }
 }

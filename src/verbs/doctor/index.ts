@@ -9,7 +9,7 @@ import type {Terminal} from '../../run/open-context.ts'
 import {examineChecks} from './checks.ts'
 import {examineConfiguration} from './configuration.ts'
 import {examineBacklog, examineModel} from './connections.ts'
-import {connect, examinePush, examineRights} from './github.ts'
+import {connect, CONTENTS, examinePush, examineRights, fetchBase} from './github.ts'
 import {examineConfinement, examineGit} from './machine.ts'
 
 export interface DoctorFlags extends SettingFlags {
@@ -22,7 +22,10 @@ async function examine(terminal: Terminal, flags: DoctorFlags): Promise<Finding[
   // Nothing is asked here: a machine that cannot confine is a finding.
   const ui = {...terminal.ui, interactive: false}
   const found = await findClone(terminal.cwd)
-  const [git, {finding: login, repo, clone, github}] = await Promise.all([examineGit(env), connect(terminal, found)])
+  const [git, {finding: login, repo, clone, github, tip}] = await Promise.all([
+    examineGit(env),
+    connect(terminal, found),
+  ])
   const sources = {flags, env, repo: repo ? fullName(repo) : '', github, root: clone?.root}
   const {findings: configuration, settings} = await examineConfiguration(sources)
   const known = [git, login, ...configuration]
@@ -38,10 +41,16 @@ async function examine(terminal: Terminal, flags: DoctorFlags): Promise<Finding[
   const ctx = await terminal.open({github, ui})
   const inCode = async (): Promise<Finding[]> => {
     if (git.status === 'failed') return waiting(['push', 'checks'], 'git')
-    const {finding: push, base} = await examinePush(ctx)
-    if (!base) return [push, ...waiting(['checks'], 'the base branch')]
-    if (confinement.status === 'failed' && !flags.quick) return [push, ...waiting(['checks'], 'confinement')]
-    return [push, await examineChecks(ctx, base, flags).catch((error) => failedBy('checks', error, 'run `ducks logs`'))]
+    try {
+      const base = await fetchBase(ctx, tip)
+      const checks =
+        confinement.status === 'failed' && !flags.quick
+          ? Promise.resolve(skipped('checks', 'needs confinement'))
+          : examineChecks(ctx, base, flags).catch((error) => failedBy('checks', error, 'run `ducks logs`'))
+      return await Promise.all([examinePush(ctx, base.commit), checks])
+    } catch (error) {
+      return [failedBy('push', error, CONTENTS), ...waiting(['checks'], 'the base branch')]
+    }
   }
   const rest = await Promise.all([model, examineRights(ctx), inCode(), examineBacklog(ctx)])
   return [...known, confinement, ...rest.flat()]
