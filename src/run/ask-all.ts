@@ -2,9 +2,10 @@ import PQueue from 'p-queue'
 import {paragraphs} from '../core/lines.ts'
 import {steering} from '../core/prompt.ts'
 import type {Assignment} from '../llm/model.ts'
+import type {Question} from './coding/build.ts'
 import type {Context} from './context.ts'
 
-export type Question<A> = Omit<Assignment<A>, 'worktree' | 'signal'>
+export type {Question}
 
 /**
  * Puts the parts of one matter to the model side by side, with a commit's files to read if one is given.

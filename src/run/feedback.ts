@@ -1,10 +1,10 @@
 import type {Issue, Threaded} from '../core/entities.ts'
 import {Failure} from '../core/failure.ts'
+import {commandTest} from '../core/feedback/commands.ts'
 import {type Gathered, gather, type Item} from '../core/feedback/items.ts'
 import {tellingPart} from '../core/feedback/log.ts'
 import {showPull} from '../core/feedback/show.ts'
 import type {Feedback} from '../core/feedback/snapshot.ts'
-import {readComment} from '../core/grammar/read.ts'
 import {count, paragraphs} from '../core/lines.ts'
 import type {Outcome} from '../core/outcome.ts'
 import {type Pipeline, pipelineIssueOf} from '../core/pipeline.ts'
@@ -19,8 +19,6 @@ import {findPull} from './pull.ts'
 import {bodyAsCommanded, isHeard} from './trust.ts'
 
 const MOST_LOGS = 10
-const VERBS =
-  'architect design engineer tactics execute work fix resolve review respond rework defer revert close clean delete undo triage run status'
 
 /** The feedback on a target's pull request. `pipeline` is there when finding it took that read. */
 export async function findFeedback(
@@ -46,13 +44,10 @@ export const baseOf = ({pull, baseOid}: Feedback): Source => ({branch: pull.base
 /** The feedback that may reach a model. It says what was left out. */
 export function collect(ctx: Context, feedback: Feedback): Gathered {
   const {pull, feature} = feedback
-  const {triggers, command: namespace} = ctx.settings
-  const names = [...VERBS.split(' '), ...Object.values(triggers).flat()]
-  const grammar = {namespace, verbs: names.map((name) => ({name, aliases: [], flags: []}))}
   const onFeature = new Set(feature?.comments)
   const gathered = gather(feedback, {
     trusts: (comment) => isHeard(ctx, comment, feature && onFeature.has(comment) ? feature : pull),
-    isCommand: (body) => readComment(body, grammar).kind !== 'prose',
+    isCommand: commandTest(ctx.settings),
   })
   if (gathered.untrusted.length > 0) ctx.ui.warn(`left out ${describeUntrusted(gathered)}; --trust LOGIN lets one in`)
   if (feedback.checksHidden) ctx.ui.warn('the token may not read the checks, so a failing one goes unseen')

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import {createTwoFilesPatch} from 'diff'
 import fc from 'fast-check'
 import {asksFaults, citeAsks, coveredBy, coversMarker} from '../../src/core/feedback/asks.ts'
+import {commandTest} from '../../src/core/feedback/commands.ts'
 import {coverageFaults, gather, isCovered} from '../../src/core/feedback/items.ts'
 import {tellingPart} from '../../src/core/feedback/log.ts'
 import {alreadyFixed, fixTrailers, planReplies, replyText, rulingFaults} from '../../src/core/feedback/respond.ts'
@@ -11,6 +12,8 @@ import {fingerprint, openFindings, verdictOf} from '../../src/core/review/findin
 import {handOff, nextTurn, recordRework} from '../../src/core/review/loop.ts'
 import {judge, planReview} from '../../src/core/review/report.ts'
 import {readStamp, stamped} from '../../src/core/stamp.ts'
+import {TERMINAL_ONLY} from '../../src/core/step.ts'
+import {commands} from '../../src/generated/commands.ts'
 
 const SEED = {seed: 5, numRuns: 60}
 const HEAD = 'a'.repeat(40)
@@ -81,6 +84,23 @@ describe('gathering feedback', () => {
       ],
     )
     assert.deepEqual(untrusted, ['outsider', null])
+  })
+
+  it('knows every command that a comment can give, and takes other slashes for words', () => {
+    const isCommand = commandTest({command: '', triggers: {rework: ['redo']}})
+    const names = Object.entries(commands)
+      .filter(([id, {perform}]) => perform && !TERMINAL_ONLY.includes(id))
+      .flatMap(([id, {aliases}]) => [id, ...aliases])
+    assert.ok(names.includes('rework'))
+    for (const name of [...names, 'redo']) assert.ok(isCommand(`/${name.replace(':', ' ')}`), name)
+    assert.ok(!isCommand('/api should be versioned'))
+  })
+
+  it('still knows what it answered once the repository is renamed', () => {
+    const feedback = feedbackOf({comments: [said('writer', 'one')]})
+    answerAll(feedback, asFix)
+    feedback.pull.comments[0].url = 'https://host.test/renamed'
+    assert.deepEqual(unanswered(feedback), [])
   })
 
   it('takes up a comment that was edited, or that arrived before the reply but after the read', () => {

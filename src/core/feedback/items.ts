@@ -26,7 +26,7 @@ export interface Item {
   /** A file and line, or a check's name. */
   where: string
   messages: Message[]
-  /** A fingerprint for each thing that was said. An edit changes it. */
+  /** A fingerprint for each thing that was said. An edit changes it, and renaming the repository does not. */
   marks: string[]
   /** The answer to the last thing said, once all of it has been answered. */
   answer: Answer | undefined
@@ -47,7 +47,7 @@ export interface Sieve {
 
 type Draft = Omit<Item, 'id' | 'answer'>
 
-export const markOf = (...parts: string[]) => digest(parts.join('\n')).slice(0, 10)
+export const markOf = (...parts: (string | number)[]) => digest(parts.join('\n')).slice(0, 10)
 export const joinMarks = (marks: string[]): string => marks.join('.')
 export const splitMarks = (text: string | undefined): string[] => (text ? text.split('.') : [])
 
@@ -79,7 +79,7 @@ function draftOf(source: Item['source'], comments: Comment[]): Draft[] {
   const [first] = asking
   if (!first) return []
   const messages = comments.map((comment) => ({author: nameOf(comment), text: textOf(comment)}))
-  const marks = asking.map(({url, body}) => markOf(url, body))
+  const marks = asking.map(({databaseId, body}) => markOf(databaseId, body))
   return [{source, url: first.url, author: nameOf(first), where: '', messages, marks}]
 }
 

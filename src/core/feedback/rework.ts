@@ -40,7 +40,7 @@ function restated(feedback: Feedback, items: Item[]): Item[] {
   const standing = new Set(openFindings(feedback).map(({fingerprint}) => fingerprint))
   const isStanding = ({thread, url}: Item) =>
     thread ? standing.has(findingOf(thread) ?? '') : reviews.some((review) => review.url === url)
-  const again = markOf(reviews.at(-1)?.url ?? '')
+  const again = markOf(reviews.at(-1)?.databaseId ?? 0)
   return items.map((item) => (isStanding(item) ? {...item, marks: [...item.marks, again]} : item))
 }
 

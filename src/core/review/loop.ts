@@ -33,9 +33,10 @@ const isHandedOff = ({comments, headOid}: Threaded<Pull>) =>
 /** What follows requested changes. A commit starts one rework at most; `resume` finishes that one. */
 export function nextTurn(pull: Threaded<Pull>, max: number): Turn {
   const {iteration, sha} = readLoop(pull)
+  const begun = sha !== undefined && pull.headOid.startsWith(sha)
+  if (!begun && iteration < max) return 'rework'
   if (isHandedOff(pull)) return 'handed-off'
-  if (sha && pull.headOid.startsWith(sha)) return 'resume'
-  return iteration < max ? 'rework' : 'exhausted'
+  return begun ? 'resume' : 'exhausted'
 }
 
 /** Counts one more rework. It is written before the rework starts, so that no crash can reset the bound. */

@@ -27,6 +27,8 @@ export default [
   {
     name: 'review loop',
     world: setting(),
+    // The task's marks come from the ids of the run's own review, which differ after a rerun.
+    normalise: (state) => JSON.parse(JSON.stringify(state).replaceAll(/marks=[\da-f.]+/g, 'marks=*')),
     seed(w) {
       w.model.on('reviewer', findings([NAN]))
       w.model.on({role: 'reviewer', prompt: 'list.length === 0'}, findings())
