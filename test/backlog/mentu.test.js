@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import {setTimeout} from 'node:timers/promises'
 import {mentuBacklog} from '../../src/backlog/mentu/backlog.ts'
 import {MentuClient} from '../../src/backlog/mentu/client.ts'
 import {HOSTED_MENTU, resolveMentu} from '../../src/backlog/mentu/connection.ts'
@@ -34,9 +35,9 @@ describe('a Mentu backlog', () => {
     return mentu.close()
   })
 
-  const open = ({pid = '1', token = mentu.token, ...more} = {}) =>
+  const open = ({pid = '1', token = mentu.token, signal = new AbortController().signal, ...more} = {}) =>
     mentuBacklog({
-      client: new MentuClient({url: mentu.url, token, domains: []}, new AbortController().signal),
+      client: new MentuClient({url: mentu.url, token, domains: []}, signal),
       runs: {self: {machine: 'here', pid}, alive: (run) => !dead.has(run.pid)},
       force: false,
       scrub: (text) => text,
@@ -125,6 +126,18 @@ describe('a Mentu backlog', () => {
     await assert.rejects(pass(first), {category: 'held'})
     await first.release('lost')
     assert.deepEqual(await states(), ['claimed'])
+  })
+
+  it('gives back a claim that was on its way at Ctrl-C', async () => {
+    mentu = await startMentu()
+    const stop = new AbortController()
+    mentu.intercept = async ({body}) => {
+      if (!body.includes('"op":"claim"')) return
+      stop.abort(new Failure('interrupted', 'interrupted'))
+      await setTimeout(50)
+    }
+    await assert.rejects(attempt(mentu.report('Cart total'), pass, open({signal: stop.signal})), /interrupted/)
+    assert.equal(ops(), 'capture commit annotate claim release')
   })
 
   it('gives a ticket to one of two racing runs', async () => {

@@ -68,9 +68,10 @@ describe('ducks run', () => {
   it('fixes a wave of five side by side', async () => {
     const {w} = await shop(5)
     scriptTicket(w.model, [barrier(5), write('fixed.txt', 'fixed\n')])
-    const {code, json, stderr} = await w.ducks('run --json')
-    assert.equal(code, 0, stderr)
-    assert.deepEqual([json.counts.passed, new Set(w.repo.pulls.map(({head}) => head)).size], [5, 5])
+    const {code, screen} = await w.terminal('run').done
+    assert.equal(code, 0, screen)
+    assert.equal(screen.match(/Wave 1 complete: 5 passed, 0 failed/g).length, 1)
+    assert.equal(new Set(w.repo.pulls.map(({head}) => head)).size, 5)
     assert.equal(w.git('status', '--short'), '')
   })
 

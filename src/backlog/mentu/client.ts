@@ -140,6 +140,8 @@ export class MentuClient {
 
   private async send(path: string, body?: Json): Promise<Json> {
     const {url, token, workspace} = this.connection
+    this.signal.throwIfAborted()
+    const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS)
     let response: Response
     let reply: Json
     try {
@@ -154,7 +156,8 @@ export class MentuClient {
         },
         // A redirect would carry the proxy's header to another host.
         redirect: 'manual',
-        signal: AbortSignal.any([this.signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]),
+        // A claim that Ctrl-C cut off could land after the release that was meant to undo it.
+        signal: body ? timeout : AbortSignal.any([this.signal, timeout]),
       })
       reply = parsed(await response.text())
     } catch (error) {

@@ -20,22 +20,30 @@ export interface RunOptions extends BacklogChoice {
 }
 
 function plan(ctx: Context, {triage, picks}: Picked): Outcome {
+  const summary = `Of ${count(triage.fetched, 'ticket')}, the first wave would fix ${picks.length || 'none'}.`
   ctx.writes.push(...picks.map((one) => `fix ${nameAndTitle(one)} on its own branch, and open a pull request`))
   return {
-    status: 'done',
-    summary: `Would fix ${count(picks.length, 'ticket')} in the first wave`,
-    view: [...showPlan(triage, picks), showSkipped(triage.skipped)],
+    status: picks.length > 0 ? 'done' : 'nothing',
+    summary,
+    view: [picks.length > 0 ? showPlan(triage, picks) : summary, showSkipped(triage.skipped)],
     data: {wouldFix: picks.map(({id, title, score, tier}) => ({id, title, score, tier})), skipped: triage.skipped},
   }
 }
 
-function conclude(waves: Wave[], stop: Stop, held: Skipped[], {maxWaves}: RunOptions): Outcome {
+/** A terminal has seen each wave as it ended. */
+const unseen = ({ui}: Context, waves: Wave[], maxWaves: number) => (ui.interactive ? [] : showWaves(waves, maxWaves))
+
+function conclude(
+  ctx: Context,
+  waves: Wave[],
+  {stop, held, maxWaves}: {stop: Stop; held: Skipped[]; maxWaves: number},
+): Outcome {
   const attempts = waves.flatMap(({tickets}) => tickets)
   const skipped = held.filter(({id}) => !attempts.some((one) => one.id === id))
   const counts = tally(waves)
   const failed = attempts.find(({result}) => result === 'failed')
   const summary = showEnding(waves, stop)
-  const body = [...showWaves(waves, maxWaves), showSkipped(skipped)]
+  const body = [...unseen(ctx, waves, maxWaves), showSkipped(skipped)]
   return {
     status: failed ? 'failed' : counts.waiting > 0 ? 'waiting' : counts.passed > 0 ? 'done' : 'nothing',
     summary,
@@ -52,19 +60,21 @@ async function inWaves(ctx: Context, picker: Picker, first: Picked, options: Run
   try {
     for (let picked = first; ; picked = await picker.next(batchSize)) {
       const {triage, picks, failure} = picked
+      const end = (stop: Stop) => conclude(ctx, waves, {stop, held: triage.skipped, maxWaves})
       if (failure && failure.category !== 'budget') throw failure
-      if (picks.length === 0) return conclude(waves, failure ? 'budget' : 'empty', triage.skipped, options)
+      if (picks.length === 0) return end(failure ? 'budget' : 'empty')
       ctx.ui.progress(`wave ${waves.length + 1}/${maxWaves}: fixing ${picks.map(({id}) => ticketName(id)).join(', ')}`)
       const {attempts, fatal} = await (await import('./wave.ts')).fixWave(ctx, picks, {backlog, base})
       waves.push({fetched: triage.fetched, actionable: triage.actionable.length, tickets: attempts})
+      if (ctx.ui.interactive) ctx.ui.show(showWaves(waves, maxWaves).slice(-1))
       ctx.signal.throwIfAborted()
       if (fatal) throw new Failure(fatal.category, fatal.message, {next: fatal.facts.next})
       const stop = stopAfter(waves, {maxWaves, spent: (await ctx.model()).spent()})
-      if (stop) return conclude(waves, stop, triage.skipped, options)
+      if (stop) return end(stop)
     }
   } catch (error) {
     const {category, message, facts} = Failure.from(error)
-    const output = paragraphs(facts.output, ...showWaves(waves, maxWaves)) || undefined
+    const output = paragraphs(facts.output, ...unseen(ctx, waves, maxWaves)) || undefined
     const next = category === 'interrupted' ? undefined : facts.next
     throw new Failure(category, message, {output, next: next ?? 'Run the same command again to go on.', cause: error})
   }
@@ -76,7 +86,7 @@ export async function run(ctx: Context, options: RunOptions): Promise<Outcome> {
   const {backlog, filter} = await chooseTickets(ctx, options)
   const picker = new Picker(ctx, backlog, filter)
   const first = await picker.next(options.batchSize)
-  if (ctx.dryRun && first.picks.length > 0) return plan(ctx, first)
-  const outcome = await inWaves(ctx, picker, first, {...options, backlog})
+  if (ctx.dryRun && first.failure) throw first.failure
+  const outcome = ctx.dryRun ? plan(ctx, first) : await inWaves(ctx, picker, first, {...options, backlog})
   return first.triage.fetched > 0 ? outcome : {...outcome, view: [noTickets(backlog, filter)]}
 }

@@ -1,5 +1,4 @@
 import {count} from '../../core/lines.ts'
-import type {View} from '../../core/outcome.ts'
 import {describeKept} from '../../core/status.ts'
 import {ticketName} from '../../core/ticket.ts'
 import type {Triage} from '../../core/triage/rank.ts'
@@ -50,7 +49,7 @@ export const showSkipped = (skipped: Triage['skipped']): string =>
     SKIPPED_SHOWN,
   )
 
-export function showPlan({fetched, actionable}: Triage, picks: Chosen[]): View {
+export function showPlan({fetched, actionable}: Triage, picks: Chosen[]): string {
   const effort = ['T1', 'T2', 'T3'].flatMap((name) => {
     const tickets = picks.filter(({tier}) => tier === name).length
     return tickets > 0 ? `${tickets}× ${name}` : []
@@ -61,5 +60,5 @@ export function showPlan({fetched, actionable}: Triage, picks: Chosen[]): View {
     `  Would fix: ${picks.map(({id, tier}) => `${ticketName(id)} (${tier})`).join(', ')}`,
     `  Estimated effort: ${effort.join(', ')}`,
   ]
-  return [lines.join('\n')]
+  return lines.join('\n')
 }
