@@ -8,10 +8,10 @@ import {
   isDesignRegion,
   isFilled,
   isPipelineRegion,
-  isScaffolding,
   layoutOf,
   provenBlocks,
   type Region,
+  scaffoldingOf,
   take,
   tallyOf,
 } from './regions.ts'
@@ -120,14 +120,15 @@ class Blame {
     this.planned ||= marked || (byMachine && designs)
     // autoducks' architect replaces the whole body, so nothing of an erased revision can be in its text.
     const replaces = bot && isOnlyDesign(next) && proseIn(fresh) === proseIn(next.parts) && this.original !== undefined
-    const trusted = !this.gap || (this.gap === 'erased' && !this.gapHasBot && replaces)
+    // What looks like a design without markers may be a lost revision that a revert has put back.
+    const trusted = this.gap ? this.gap === 'erased' && !this.gapHasBot && replaces : marked || !this.missing
     const ownsOutside = byMachine && !byDucks && (bot ? designs || overwrites : designs && overwrites)
 
+    const scaffolding = trusted ? undefined : this.scaffoldingIn(next)
     for (const part of fresh) {
       const {region, block} = part
-      if (!trusted && (marked || byMachine)) {
-        part.owner = region && !region.seal && isScaffolding(region.name, block) ? 'machine' : 'unknown'
-      } else if (region ? byMachine && (bot || !region.seal) : ownsOutside) part.owner = 'machine'
+      if (scaffolding && (marked || byMachine)) part.owner = scaffolding.has(block) ? 'machine' : 'unknown'
+      else if (region ? byMachine && (bot || !region.seal) : ownsOutside) part.owner = 'machine'
       else part.owner = 'person'
     }
     if (byMachine && overwrites && trusted) this.displace(next, fresh)
@@ -138,6 +139,12 @@ class Blame {
     // Markers that an open fence has swallowed do not mean that a person chose this text over what was displaced.
     const swallowed = text.includes('<!-- autoducks:') && !this.restores(next) && this.displaced.length > 0
     if (!marked && !byMachine && !swallowed && next.parts.every(isKept)) this.startAfresh(text)
+  }
+
+  /** What is surely the machine's after a gap. A person's erased edit of a known region may have changed any line. */
+  private scaffoldingIn({regions}: Version): Set<Block> {
+    const edited = this.gap === 'erased' && !this.gapHasBot ? this.current.regions.map(({name}) => name) : []
+    return new Set(regions.filter(({name, seal}) => !seal && !edited.includes(name)).flatMap(scaffoldingOf))
   }
 
   /** A revert puts displaced text back, and that makes it the person's again. */

@@ -1,6 +1,6 @@
 import {type Block, blocksOf, heading, type Span} from './markdown.ts'
 import {autoducksMarker, digest, marker, parseMarker} from './markers.ts'
-import {isPlanData, wordsOf} from './plan-syntax.ts'
+import {isPlanData, taskLine, wordsOf} from './plan-syntax.ts'
 
 export const PLAN_ZONE = 'tactical'
 
@@ -122,17 +122,21 @@ export function provenBlocks({blocks, seal}: Region): Block[] {
   return seal ? blocks.filter((block) => isFilled(block) && take(sealed, digestOf(block))) : []
 }
 
-/** Headings and plan data, which say nothing once their region is gone. */
-export const isScaffolding = (name: string, block: Block): boolean =>
-  designHeading(block) !== undefined ||
-  FIXED_TITLES.test(heading(block)?.title ?? '') ||
-  (name === PLAN_ZONE && isPlanData(block))
+/** Headings and plan data, which say nothing once their region is gone. A box that the waves lack is someone's note. */
+export function scaffoldingOf({name, blocks}: Region): Block[] {
+  const data = name === PLAN_ZONE ? blocks.filter(isPlanData) : []
+  const listed = new Set(data.flatMap(({kind, text}) => (kind === 'fence' ? (text.match(/\d+/g) ?? []) : [])))
+  const isListed = (block: Block) => listed.size === 0 || listed.has(String(taskLine(block)?.task))
+  return [
+    ...blocks.filter((block) => designHeading(block) ?? FIXED_TITLES.test(heading(block)?.title ?? '')),
+    ...data.filter((block) => block.kind === 'fence' || isListed(block)),
+  ]
+}
 
 /** The blocks that may be a person's. With no seal to tell, that is all but the scaffolding. */
 export function foreignBlocks(region: Region): Block[] {
-  const proven = new Set(provenBlocks(region))
-  const ours = (block: Block) => proven.has(block) || (!region.seal && isScaffolding(region.name, block))
-  return region.blocks.filter((block) => isFilled(block) && !ours(block))
+  const ours = new Set(region.seal ? provenBlocks(region) : scaffoldingOf(region))
+  return region.blocks.filter((block) => isFilled(block) && !ours.has(block))
 }
 
 export const inOrder = <T extends Span>(spans: T[]): T[] => spans.toSorted((a, b) => a.start - b.start)

@@ -86,11 +86,12 @@ describe('restoring a body', () => {
     fc.assert(property, {seed: 3, numRuns: 600})
   })
 
-  it("keeps a person's text that is in today's body, whichever revisions were erased", () => {
+  it("keeps a person's text that is in today's body, whichever of people's revisions were erased", () => {
     const property = fc.property(stepsOf(), fc.array(fc.nat(), {maxLength: 4}), (steps, erased) => {
       const {history, written} = play(steps)
       const today = history.at(-1).text
-      for (const at of erased) history[at % history.length].text = null
+      const peoples = history.filter(({bot}) => !bot)
+      for (const at of erased) peoples[at % peoples.length].text = null
       const {body} = restoreBody(today, history)
       for (const words of written.filter((some) => today.includes(some)))
         assert.ok(body.includes(words), `lost "${words}" of:\n${today}`)

@@ -101,6 +101,11 @@ describe('writing a plan', () => {
     fc.assert(property, {seed: 1, numRuns: 200})
   })
 
+  it('keeps a box that a person added to a plan of autoducks’', () => {
+    const body = zone('```yaml\nwaves:\n  - tasks: [41]\n```\n\n- [x] #41 Encode\n- [ ] #77 has to ship first')
+    assert.equal(removePlan(body), 'Request.\n\n- [ ] #77 has to ship first')
+  })
+
   it('ticks only the named tasks, and only in the zone', () => {
     const body = `- [ ] #41 mine\n\n${writePlan('', twoWaves)}`
     assert.equal(tickProgress(body, [4, 41]), body.replace('[ ] #41 Task', '[x] #41 Task'))
