@@ -118,7 +118,9 @@ export function assemblePipeline(facts: PipelineFacts): Pipeline {
 
   const pulls = related.filter((pull) => pipelineIssueOf(pull) === issue.number).reverse()
   pulls.sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open'))
-  const taskBases = related.filter((pull) => numbers.has(taskOfPull(pull) ?? 0)).map((pull) => pull.base)
+  // The issue may have been its own task under a plan that has since been reverted.
+  const built = new Set([...numbers, issue.number])
+  const taskBases = related.filter((pull) => built.has(taskOfPull(pull) ?? 0)).map((pull) => pull.base)
   const proofs = [...pulls.map((pull) => pull.head), ...taskBases.reverse(), ...facts.signed]
   const owned = new Set(proofs.filter((name) => isPipelineName(name, issue.number)))
   const named = facts.branches.filter(({name}) => isPipelineName(name, issue.number))

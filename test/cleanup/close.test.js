@@ -115,6 +115,17 @@ describe('close', () => {
     assert.deepEqual(substance(w), start)
   })
 
+  it('closes one task with its own branch, but not while a run holds its pipeline', async () => {
+    const {w, feature, tasks, pull, pulls} = await halfDone()
+    const fields = {verb: 'execute', state: 'running', machine: 'another'}
+    const lease = feature.comment(stamped({kind: 'status', text: 'Running.', fields}))
+    assert.match((await assertIdle(w, 'close 2', {code: 3})).stderr, /another run \(execute\) holds #1/)
+    lease.delete()
+    const {json} = await ducks(w, 'close 2 --json')
+    assert.deepEqual([json.issues, json.pulls, json.branches[0].name], [[2], [pulls[0].number], pulls[0].head])
+    assert.deepEqual(states([feature, pull, tasks[1], pulls[1]]), ['OPEN'])
+  })
+
   it('takes the current branch’s pipeline only with --yes, and never a lookalike’s', async () => {
     const {w, feature, pulls} = await halfDone()
     w.repo.commit('fix/1-typo', {'b.txt': 'b'})

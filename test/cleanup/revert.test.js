@@ -70,7 +70,7 @@ describe('revert', () => {
     const issue = w.repo.issue({title: 'Erased', body: 'Secret request.', labels: ['Tactics:done']})
     issue.edit({body: DESIGN}, BOT).edit({body: `${DESIGN}\n\n${SINGLE}`}, BOT)
     issue.eraseEdit(0)
-    const {stdout} = await ducks(w, 'revert 1', {code: 3})
+    const {stdout} = await ducks(w, 'revert 1', {code: 3, as: 'github-actions'})
     assert.match(stdout, /were erased from the edit history/)
     assert.deepEqual([issue.body, issue.labels], [`${DESIGN}\n\n${SINGLE}`, []])
     await assertIdle(w, 'revert 1', {code: 3})

@@ -30,7 +30,10 @@ export async function cleanComments(ctx: Context, {issue, from, machineOnly, yes
 
   const {thread, acts, changes} = proposal
   const journal = new Journal(ctx, thread)
-  if (changes.length > 0) journal.begin('clean', changes)
+  if (changes.length > 0) {
+    ctx.ui.progress(`cleaning #${issue}`)
+    journal.begin('clean', changes)
+  }
   await ctx.apply(effectsOf(acts))
   journal.finish('clean')
   const outcome = outcomeOf(ctx, proposal, 'no comments to delete')

@@ -5,9 +5,11 @@ import {summariesIn, type Summary, summaryPost} from '../../core/cleanup/summary
 import type {Applied, Effect} from '../../core/effects.ts'
 import type {Branch, Issue, Threaded} from '../../core/entities.ts'
 import {Failure} from '../../core/failure.ts'
+import {isKind} from '../../core/labels.ts'
 import {count} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
-import type {Pipeline} from '../../core/pipeline.ts'
+import {parentOf, type Pipeline} from '../../core/pipeline.ts'
+import {readItem} from '../../github/items.ts'
 import {readPipeline} from '../../github/pipeline.ts'
 import {readPresent} from '../../github/present.ts'
 import type {Context} from '../../run/context.ts'
@@ -89,6 +91,7 @@ const without = <T>(things: T[], left: Left[], subject: (thing: T) => string) =>
 /** The summary comes first, so that a rerun on any machine knows the commits of the branches that are gone. */
 async function carryOut(run: Context, proposal: Proposal, journal: Journal): Promise<Report> {
   const {thread, plan} = proposal
+  run.ui.progress(`closing #${thread.number}`)
   const earlier = openSummary(thread)
   const before = earlier && earlier.comment.databaseId - 1
   const all = journal.begin('close', mergeChanges(earlier?.record.changes ?? [], proposal.changes), before)
@@ -114,6 +117,12 @@ async function carryOut(run: Context, proposal: Proposal, journal: Journal): Pro
   return {issue: thread.number, changes: without(proposal.changes, left, subjectOf), left}
 }
 
+/** The run that builds a task holds its parent, so closing the task has to hold that too. */
+async function pipelineAbove({github}: Context, issue: Issue): Promise<Threaded | undefined> {
+  const parent = isKind(issue, 'Task') && parentOf(issue)
+  return typeof parent === 'number' ? readItem(github, parent) : undefined
+}
+
 async function clearWorktrees(ctx: Context): Promise<void> {
   try {
     const {removed, kept} = await ctx.clearWorktrees()
@@ -133,8 +142,10 @@ export async function close(ctx: Context, {issue, yes}: {issue?: number; yes?: b
   const journal = new Journal(ctx, thread)
   const pending = changes.length > 0 || openSummary(thread)?.record.state === 'started'
   const work = async (run: Context) => outcomeOf(ctx, pending ? await carryOut(run, proposal, journal) : proposal, IDLE)
-  const needsRun = pending || wasCutShort(thread, 'close')
-  const outcome = await (needsRun ? withRun(ctx, {verb: 'close', on: thread}, work) : work(ctx))
+  const outcome =
+    pending || wasCutShort(thread, 'close')
+      ? await withRun(ctx, {verb: 'close', on: thread, parent: await pipelineAbove(ctx, thread)}, work)
+      : await work(ctx)
   journal.finish('close')
   await clearWorktrees(ctx)
   return outcome

@@ -35,7 +35,7 @@ export async function confirmed<P extends Report>(
       })
     }
     const shown = tableOf(proposal, 'plan')
-    ctx.ui.show(shown)
+    ctx.ui.show([...shown, `\`ducks undo ${proposal.issue}\` can reverse this.`])
     if (!(await ctx.ui.confirm(`#${proposal.issue}: ${plan}?`))) return undefined
     proposal = await propose()
     if (isDeepStrictEqual(tableOf(proposal, 'plan'), shown)) break

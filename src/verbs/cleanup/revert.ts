@@ -35,6 +35,7 @@ async function propose(ctx: Context, number: number) {
 
 /** The body names the tasks, so it is restored after they are closed. The labels go last. */
 async function carryOut(run: Context, issue: Issue, plan: RevertPlan, journal: Journal): Promise<RevertPlan> {
+  run.ui.progress(`reverting #${issue.number}`)
   journal.begin('revert', changesOf(revertActs(plan)))
   const early = effectsOf([...plan.tasks, ...plan.comments])
   // Comments that would leave a request part empty share the body's.

@@ -96,6 +96,7 @@ export async function undo(ctx: Context, {issue, earlier}: {issue: number; earli
   const plan = planUndo(record, thread, present)
   const isNews = (next: UndoRecord) => next.state !== record.state || next.changes.length !== record.changes.length
   const work = async (run: Context) => {
+    ctx.ui.progress(`undoing the ${record.verb} of #${issue}`)
     const obstacles = await carryOut(run, thread, plan, present)
     const next = settled(record, obstacles)
     const left = obstacles.map(leftBy)
