@@ -96,7 +96,8 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
   ])
 
   const numbers = closed.map((task) => task.issue.number)
-  const summary = `${changed ? 'Designed' : 'Kept the design of'} #${issue.number} as a ${kind}: ${issue.url}`
+  const did = changed ? 'Designed' : 'Kept the design of'
+  const summary = `${run.dryRun ? 'Would design' : did} #${issue.number} as a ${kind}: ${issue.url}`
   const details = paragraphs(
     discards && 'Its plan was made for the old design, and is discarded.',
     numbers.length > 0 && `Closed as not planned: ${numbers.map((number) => `#${number}`).join(', ')}.`,
@@ -105,7 +106,7 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
     status: 'done',
     summary,
     details,
-    view: run.dryRun ? [showDesign(design), details] : undefined,
+    view: run.dryRun ? [summary, showDesign(design)] : undefined,
     next: nextStep(issue, pipeline.plan.form !== 'none' && !discards),
     data: {issue: issue.number, url: issue.url, kind, design, closed: numbers},
     body,

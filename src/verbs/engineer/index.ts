@@ -30,6 +30,9 @@ export interface EngineerOptions {
 
 type Planning = Pick<EngineerOptions, 'confirm'> & {commit: string}
 
+/** A dry run asks nothing, since it could not keep the answer. */
+const mayAsk = ({ui, dryRun}: Context) => ui.interactive && !dryRun
+
 async function askModel(run: Run, pipeline: Pipeline, brief: Brief, commit: string): Promise<PlanAnswer> {
   const known = knownTasks(pipeline)
   const faults = (answer: PlanAnswer) => planFaults(answer, known, brief.body)
@@ -44,7 +47,7 @@ async function askModel(run: Run, pipeline: Pipeline, brief: Brief, commit: stri
 
 /** Goes on planning if a person is there to answer. */
 async function afterQuestions(run: Run, pipeline: Pipeline, questions: string[], planning: Planning) {
-  const issue = run.ui.interactive ? await askOnTheSpot(run, pipeline.issue, questions) : undefined
+  const issue = mayAsk(run) ? await askOnTheSpot(run, pipeline.issue, questions) : undefined
   if (!issue) return waitingFor(run, pipeline.issue, questions)
   return makePlan(run, {...pipeline, issue}, planning)
 }
@@ -61,7 +64,7 @@ async function makePlan(run: Run, pipeline: Pipeline, planning: Planning): Promi
 
   const draft = draftOf(answer, knownTasks(pipeline))
   const unsaved = unsavedPlan(run, pipeline.issue)
-  if (planning.confirm && run.ui.interactive && !run.dryRun && !(await isApproved(run, draft))) {
+  if (planning.confirm && mayAsk(run) && !(await isApproved(run, draft))) {
     await unsaved.drop()
     const next = 'Run the command again, and say what to change with `--message`.'
     return {
@@ -71,10 +74,11 @@ async function makePlan(run: Run, pipeline: Pipeline, planning: Planning): Promi
       data: {issue: number, url},
     }
   }
+  if (!run.dryRun) run.ui.progress('saving the plan')
   await unsaved.keep(answer, basisOf(brief))
   const published = await publish(run, pipeline, draft, brief)
   await unsaved.drop()
-  return plannedOutcome(pipeline, draft, published)
+  return plannedOutcome(run, pipeline, draft, published)
 }
 
 /** The pipeline after the architect has run. A dry run wrote nothing that a read could show. */
@@ -101,7 +105,7 @@ export async function engineer(ctx: Context, {issue: number, confirm}: EngineerO
     return isSettled(issue, STAGE) ? outcome : withRun(ctx, spec, () => Promise.resolve(outcome))
   }
   const questions = designed ? openQuestions(issue.comments, basis) : undefined
-  if (questions && !ctx.ui.interactive) {
+  if (questions && !mayAsk(ctx)) {
     const outcome = waitingFor(ctx, issue, questions)
     return isTidy(issue, STAGE) ? outcome : withRun(ctx, spec, () => Promise.resolve(outcome))
   }

@@ -40,14 +40,16 @@ export async function isApproved(ctx: Context, draft: Draft): Promise<boolean> {
   )
 }
 
-export function plannedOutcome({issue, plan, strangers}: Pipeline, draft: Draft, published: Published): Outcome {
+export function plannedOutcome({dryRun}: Context, pipeline: Pipeline, draft: Draft, published: Published): Outcome {
+  const {issue, plan, strangers} = pipeline
   const {numbers, revised} = published
   const size = draft.single
     ? 'a single task'
     : `${count(tasksOf(draft).length, 'task')} in ${count(draft.waves.length, 'wave')}`
-  const summary = `${plan.form === 'none' ? 'Planned' : 'Replanned'} #${issue.number} as ${size}: ${issue.url}`
+  const did = plan.form === 'none' ? 'Planned' : 'Replanned'
+  const summary = `${dryRun ? 'Would plan' : did} #${issue.number} as ${size}: ${issue.url}`
   const details = paragraphs(
-    draft.dropped.length > 0 && `Closed as not planned: ${droppedList(draft)}.`,
+    !dryRun && draft.dropped.length > 0 && `Closed as not planned: ${droppedList(draft)}.`,
     strangers.length > 0 && `Left alone, and taken out of the plan, as not its tasks: #${strangers.join(', #')}.`,
   )
   const numberOf = (ref: string) => numbers.get(ref) || null
