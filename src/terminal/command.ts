@@ -4,6 +4,7 @@ import type {Outcome} from '../core/outcome.ts'
 import {fullName, readTarget, type RepoName, sameRepo} from '../core/target.ts'
 import type {Context} from '../run/context.ts'
 import type {CommonFlags, Invocation, Terminal} from '../run/open-context.ts'
+import {useProxy} from '../system/proxy.ts'
 import {repoFlag} from './flags.ts'
 import type {Printing} from './result.ts'
 
@@ -60,6 +61,7 @@ export abstract class BaseCommand extends Command {
     const named =
       repoFromUrl && (repoFromUrl.host === 'github.com' ? '' : `${repoFromUrl.host}/`) + fullName(repoFromUrl)
     printing.repo = named ?? common.repo
+    await useProxy(env)
     const signal = watchSignals()
     const ui = await (await import('./ui.ts')).openUi(env, signal)
     const world = {env, cwd: process.cwd(), signal, ui}

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import {once} from 'node:events'
+import {createServer} from 'node:http'
 import {answer, costing, error, hang, read, shell} from '../sandbox/model.js'
 import {world} from '../sandbox/world.js'
 import {exits, isFree, openTasks, REQUEST, request, statusOf} from './checks.js'
@@ -31,6 +33,26 @@ describe('models, through the command line', () => {
       assert.match(statusOf(issue), dollars ? /3 turns, [\d,]+ tokens in .* out, \$0\.\d+/ : /3 turns.*cost unknown/)
     })
   }
+
+  it('are reached through HTTPS_PROXY, unless they speak plain HTTP', async () => {
+    const w = await world()
+    request(w)
+    w.model.on('architect', answer(design()))
+    const running = []
+    const tunnels = []
+    const proxy = createServer().on('connect', ({url}, socket) => {
+      tunnels.push(url)
+      socket.end('HTTP/1.1 403 Forbidden\r\n\r\n')
+      running[0].kill('SIGINT')
+    })
+    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening')
+    const env = {HTTPS_PROXY: `127.0.0.1:${proxy.address().port}`}
+    running.push(w.start('architect 1', {env: {...env, DUCKS_BASE_URL: w.model.url.replace('http', 'https')}}))
+    await running[0].done
+    await exits(0, w.ducks('architect 1', {env}))
+    proxy.close()
+    assert.deepEqual(tunnels, [new URL(w.model.url).host])
+  })
 
   it('share one budget across the roles of a command, and keep what it paid for', async () => {
     const w = await world(priced)
