@@ -12,23 +12,28 @@ function withFeedback(w, role) {
   return `${role} ${pull.number}`
 }
 
+/**
+ * Seals are digests of links with the sandbox's port in them, marks are digests of ids that a rerun shifts, and a
+ * thread's line moves once a fix is pushed above it.
+ */
+const normalise = (state) =>
+  JSON.parse(JSON.stringify(state).replaceAll(/\b(lines=|marks=|mean\.js:)[\da-f.]+/g, '$1*'))
+
 export default [
-  {name: 'respond', world: setting(), seed: (w) => `respond ${reviewedPull(w).number}`},
+  {name: 'respond', seed: (w) => `respond ${reviewedPull(w).number}`},
   {
     name: 'review',
-    world: setting(),
+
     seed(w) {
       w.model.on('reviewer', findings([NAN]))
       return `review ${meanPull(w).number}`
     },
   },
-  {name: 'defer', world: setting(), seed: (w) => withFeedback(w, 'defer')},
-  {name: 'rework', world: setting(), seed: (w) => withFeedback(w, 'rework')},
+  {name: 'defer', seed: (w) => withFeedback(w, 'defer')},
+  {name: 'rework', seed: (w) => withFeedback(w, 'rework')},
   {
     name: 'review loop',
-    world: setting(),
-    // The task's marks come from the ids of the run's own review, which differ after a rerun.
-    normalise: (state) => JSON.parse(JSON.stringify(state).replaceAll(/marks=[\da-f.]+/g, 'marks=*')),
+
     seed(w) {
       w.model.on('reviewer', findings([NAN]))
       w.model.on({role: 'reviewer', prompt: 'list.length === 0'}, findings())
@@ -37,4 +42,4 @@ export default [
       return `review ${builtPipeline(w).pull.number}`
     },
   },
-]
+].map((scenario) => ({...scenario, world: setting(), normalise}))
