@@ -38,14 +38,21 @@ const MAKERS: [RegExp, string[]][] = [
 ]
 
 /** A repository's file is shared by people with different providers, so its model counts only where it is served. */
-function serves(provider: string | undefined, model: string): boolean {
+export function serves(provider: string | undefined, model: string): boolean {
   const providers = MAKERS.find(([pattern]) => pattern.test(model))?.[1] ?? ['openai-compatible', 'command']
   return provider !== undefined && providers.includes(provider)
 }
 
+/** A name as typed, without stray spaces or wide letters. Only an alias is sure to mean the same in any case. */
+export const modelName = (typed: string | undefined): string | undefined =>
+  typed
+    ?.normalize('NFKC')
+    .trim()
+    .replace(/^(opus|sonnet|haiku)$/i, (alias) => alias.toLowerCase()) || undefined
+
 function fileLayer(file: RepoValues | UserConfig, fits: (model: string) => boolean): Layer {
   const read = ({model, effort, max_turns}: {model?: string; effort?: Effort; max_turns?: number} = {}): Choices => ({
-    model: model && fits(model) ? model : undefined,
+    model: [modelName(model)].find((name) => name && fits(name)),
     effort,
     turns: max_turns,
   })
@@ -84,7 +91,7 @@ export function resolveModel(
   // A model or an endpoint that was set beside one provider means nothing to another.
   const chosen = (named: string | undefined) => named === undefined || named === provider
   const given: Choices = {
-    model: flags.model || (chosen(envProvider) ? variable('DUCKS_MODEL') : undefined),
+    model: modelName(flags.model || (chosen(envProvider) ? variable('DUCKS_MODEL') : undefined)),
     effort: choice('--effort', flags.effort, EFFORTS) ?? choice('DUCKS_EFFORT', variable('DUCKS_EFFORT'), EFFORTS),
     turns: number('turns', {max: 1000, whole: true}),
   }

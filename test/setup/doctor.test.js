@@ -28,7 +28,9 @@ describe('ducks doctor', () => {
     assert.match(run.stdout, /`npm test`; passing on main[^]*ducks is ready\n$/)
     assert.deepEqual([w.state(), w.git('status', '--short'), run.requests], [before, '', 2])
 
-    assert.match((await w.ducks('doctor --quick')).stdout, /was not asked[^]*not run/)
+    w.write({'.ducks/config.json': JSON.stringify({defaults: {model: ' Ｏpus '}, roles: {fix: {model: 'sonet'}}})})
+    const quick = await w.ducks('doctor --quick')
+    assert.match(quick.stdout, /"sonet", which anthropic does not serve[^]*claude-opus-5-5 .* was not asked[^]*not run/)
     assert.equal(w.model.requests.length, 1)
   })
 

@@ -6,8 +6,10 @@ import {failedBy, type Finding, ok, warning} from '../../core/findings.ts'
 import {schema} from '../../generated/config.ts'
 import {Git} from '../../git/program.ts'
 import type {GitHub} from '../../github/client.ts'
+import {findModel} from '../../llm/open.ts'
 import {defaultBranchConfig} from '../../run/open-context.ts'
 import {readRepoConfig, readUserConfig, type RepoConfig, userConfigPath} from '../../settings/files.ts'
+import {modelName, serves} from '../../settings/model.ts'
 import {resolveSettings, type Settings, type SettingSources} from '../../settings/settings.ts'
 import {nearest} from '../../settings/validate.ts'
 
@@ -22,6 +24,26 @@ function unusedKeys(config: RepoConfig | undefined): Finding[] {
   if (!config?.unused.length) return []
   const text = `ducks has no use for these keys of ${config.file}: ${config.unused.join(', ')}`
   return [warning(TOPIC, text, 'keep them if autoducks still runs here')]
+}
+
+function unservedModels(
+  config: RepoConfig | undefined,
+  env: NodeJS.ProcessEnv,
+  settings: Settings | undefined,
+): Finding[] {
+  const found = settings && findModel({env, settings: settings.model})
+  if (!config || !found?.ready) return []
+  const {defaults, roles = {}} = config.values
+  const named = new Set([defaults, ...Object.values(roles)].flatMap((choices) => modelName(choices?.model) ?? []))
+  return [...named]
+    .filter((name) => !serves(found.provider, name))
+    .map((name) =>
+      warning(
+        TOPIC,
+        `${config.file} names the model "${name}", which ${found.provider} does not serve, so it is not used`,
+        'correct the name, unless it is meant for another provider',
+      ),
+    )
 }
 
 function unpushedSecurity(local: RepoConfig | undefined, remote: RepoConfig | undefined): Finding[] {
@@ -81,6 +103,7 @@ export async function examineConfiguration(sources: Sources): Promise<{findings:
   const findings = [
     ...(faults.length > 0 ? faults : [ok(TOPIC, files.filter(Boolean).join(', ') || 'no file, so the defaults apply')]),
     ...unusedKeys(repoConfig ?? remote),
+    ...unservedModels(repoConfig ?? remote, env, settings),
     ...unpushedSecurity(repoConfig, remote),
     ...strayPrompts(github),
     ...(exposed ?? []),
