@@ -4,10 +4,12 @@ import {DETAILS} from '../../src/core/grammar/definitions.ts'
 import {readComment} from '../../src/core/grammar/read.ts'
 import {usageReply} from '../../src/core/grammar/usage.ts'
 import {showStep} from '../../src/core/step.ts'
-import {grammar} from './verbs.js'
+import {bindAll} from '../../src/verbs/dispatch/understand.ts'
+import {commands, grammar} from './verbs.js'
 
 const read = (body, extra = {}) => readComment(body, {...grammar, ...extra})
 const command = (verb, flags = {}) => ({kind: 'command', calls: [{verb, flags}]})
+const UNSAFE = ['repo', 'provider', 'sandbox', 'no-push', 'source']
 const seeded = {seed: 8, numRuns: 2000}
 
 describe('the comment grammar', () => {
@@ -89,6 +91,14 @@ describe('the comment grammar', () => {
     assert.equal(read('/close', quack).kind, 'prose')
   })
 
+  it("refuses what the terminal's own parser would", async () => {
+    const refusal = async (body) => (await bindAll(read(body), commands, 42)).detail
+    assert.equal(await refusal('/fix --budget 0'), 'invalid_flag_value')
+    assert.equal(await refusal('/triage --no-model opus'), 'conflicting_flags')
+    assert.equal(await refusal('/fix --no-sandbox'), 'unknown_flag')
+    assert.equal(await refusal('/ducks setup'), 'unknown_verb')
+  })
+
   it("lets no alias take over a verb's name", () => {
     const verbs = grammar.verbs.map((verb) => (verb.name === 'close' ? {...verb, aliases: ['fix']} : verb)).toReversed()
     assert.deepEqual(read('/fix', {verbs}), command('fix'))
@@ -98,7 +108,7 @@ describe('the comment grammar', () => {
     assert.equal(
       usageReply(read('/ducks clean comments --from abc'), grammar),
       'Nothing was run: `--from abc` is not a value that this option takes (`invalid_flag_value`).\n\n' +
-        'Usage: `/ducks clean comments [--issue N] [--from N]`',
+        'Usage: `/ducks clean comments [--issue N] [--from N] [--machine-only] [--dry-run]`',
     )
     assert.match(usageReply(read('/ducks'), grammar), /incomplete.*\n\nCommands: `\/ducks architect`, /)
   })
@@ -108,6 +118,8 @@ describe('the comment grammar, for any text', () => {
   const verbWords = grammar.verbs.flatMap(({name, aliases}) => [name, ...aliases])
   const flagWords = grammar.verbs.flatMap(({flags}) => flags.map(({name}) => `--${name}`))
   const others = [
+    ...UNSAFE.map((name) => `--${name}`),
+    '--no-sandbox',
     '7',
     '0',
     '1.5',
@@ -158,10 +170,23 @@ describe('the comment grammar, for any text', () => {
     assert.ok(commands > 200, `only ${commands} commands were tried`)
   })
 
+  it("runs a command only with what the terminal's parser accepts, on the thread where it stands", async () => {
+    const property = fc.asyncProperty(addressed, async (body) => {
+      const steps = await bindAll(read(body), commands, 42)
+      if (!Array.isArray(steps)) return assert.ok(steps.detail in DETAILS)
+      assert.deepEqual(
+        steps.map(({verb}) => verb),
+        read(body).calls.map(({verb}) => verb),
+      )
+      for (const {flags} of steps) for (const name of UNSAFE) assert.equal(flags[name], undefined)
+    })
+    await fc.assert(property, seeded)
+  })
+
   it('never runs a destructive verb with anything but its flags', () => {
     const property = fc.property(fc.constantFrom('close', 'clean comments'), tail, (verb, words) => {
       const rest = words.join(' ').trim()
-      const wellFormed = /^(\s*(--force|--(from|issue) +(\d+|'\s*'\d+)|--)[.,:;!]*)*$/.test(rest)
+      const wellFormed = /^(\s*(--(force|dry-run|machine-only)|--(from|issue) +(\d+|'\s*'\d+)|--)[.,:;!]*)*$/.test(rest)
       return wellFormed || read(`/ducks ${verb} ${rest}`).kind === 'attempt'
     })
     fc.assert(property, seeded)

@@ -1,4 +1,19 @@
+import {appendFileSync} from 'node:fs'
+import path from 'node:path'
 import {Args, Command, Flags} from '@oclif/core'
+
+// The plugin's function for bash takes every earlier word for part of the command, so it offers no flag after `42`.
+const BASH_WRAPPER = `
+_ducks_complete() {
+  local current=\${COMP_WORDS[COMP_CWORD]} name=("\${COMP_WORDS[@]:0:2}")
+  if [[ $current == -* && $COMP_CWORD -gt 2 ]]; then
+    [[ \${COMP_WORDS[2]} == comments ]] && name+=(comments)
+    local COMP_WORDS=("\${name[@]}" "$current") COMP_CWORD=\${#name[@]}
+  fi
+  _ducks_autocomplete
+}
+complete -F _ducks_complete ducks
+`
 
 export default class Autocomplete extends Command {
   static override summary = 'Set up tab completion for your shell'
@@ -19,5 +34,6 @@ export default class Autocomplete extends Command {
     // oclif would read a plugin from disk at every start, and the package exports none of its commands.
     const plugin = await import('../../../node_modules/@oclif/plugin-autocomplete/lib/commands/autocomplete/index.js')
     await plugin.default.run(this.argv, this.config)
+    appendFileSync(path.join(this.config.cacheDir, 'autocomplete/functions/bash/ducks.bash'), BASH_WRAPPER)
   }
 }

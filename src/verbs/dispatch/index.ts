@@ -4,16 +4,11 @@ import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {schema, type Value as Payload} from '../../generated/event.ts'
 import type {CommentCommand} from '../../run/comment-command.ts'
-import type {Context, Origin} from '../../run/context.ts'
-import type {CommonFlags, Invocation} from '../../run/open-context.ts'
+import type {Origin} from '../../run/context.ts'
+import type {CommonFlags, Terminal} from '../../run/open-context.ts'
 import {answer} from './answer.ts'
 import {settle} from './settle.ts'
 import {isProseHere} from './understand.ts'
-
-interface Runner {
-  env: NodeJS.ProcessEnv
-  open(changes: Partial<Invocation>): Promise<Context>
-}
 
 const OUTSIDE = {next: 'Run it in a workflow. `ducks setup --actions` writes one.'}
 
@@ -41,20 +36,20 @@ const nothing = ({reason}: Ignored): Outcome => ({
 
 /** Answers the event of a workflow run. What asks for nothing costs no request. */
 export async function dispatch(
-  runner: Runner,
+  terminal: Terminal,
   {commands, flags}: {commands: CommentCommand[]; flags: CommonFlags & {settle?: boolean}},
 ): Promise<Outcome> {
-  const {GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file, GITHUB_RUN_ID: run} = runner.env
+  const {GITHUB_EVENT_NAME: name, GITHUB_EVENT_PATH: file, GITHUB_RUN_ID: run} = terminal.env
   if (!name || !file) throw new Failure('usage', 'GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set', OUTSIDE)
   const request = readEvent(name, () => readPayload(file), run ?? crypto.randomUUID())
   if (request.kind === 'ignored') return nothing(request)
 
   const origin = originOf(request)
-  const ctx = await runner.open({origin})
+  const ctx = await terminal.open({origin})
   if (flags.settle) return settle(ctx, request)
   if (request.kind === 'comment' && (await isProseHere(ctx, request.text, commands, request.defaultBranch)))
     return nothing(PROSE)
-  const reopen = (own: CommonFlags) => runner.open({origin, github: ctx.github, flags: {...own, ...flags}})
+  const reopen = (own: CommonFlags) => terminal.open({origin, github: ctx.github, flags: {...own, ...flags}})
   const result = await answer({ctx, request, commands, reopen})
   return 'kind' in result ? nothing(result) : result
 }

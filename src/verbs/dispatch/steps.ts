@@ -5,7 +5,7 @@ import type {BoundCommand} from '../../run/comment-command.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize, mayRun, requester} from '../../run/gate.ts'
 import {pause} from '../../run/pause.ts'
-import {buryLostJobs, inJob, type Shown} from './job.ts'
+import {buryLostJobs, inJob, isRerun, type Shown} from './job.ts'
 import {look, type Sight} from './look.ts'
 import {outcomeText, type Voice} from './reply.ts'
 import {keyOf} from './understand.ts'
@@ -77,18 +77,29 @@ async function runStep(errand: Errand, step: BoundCommand): Promise<{outcome: Ou
   }
 }
 
-/** What Actions' own token does starts no workflow, so no event will ask for the review. */
-async function reviewOwed({ctx, review}: Errand, {unreviewed}: Shown): Promise<BoundCommand[]> {
-  if (!unreviewed || ctx.dryRun || ctx.github.repo.viewer.login !== 'github-actions') return []
-  const login = requester(ctx)
-  return login && !(await mayRun(ctx, login, 'review')) ? [] : review(unreviewed)
+/** The pull request of a pipeline that `execute` found with every task settled. */
+function finishedPull({data}: Outcome): number | undefined {
+  const {pull, tasks} = (data ?? {}) as {pull?: {number: number} | null; tasks?: {state: string}[]}
+  return tasks?.every(({state}) => state === 'done' || state === 'dropped') ? pull?.number : undefined
 }
 
-/** Runs a chain until a step does not finish. A re-run passes over the steps that an earlier attempt finished. */
+/** What Actions' own token does starts no workflow, so no event will ask for the review. */
+async function reviewOwed({ctx, review}: Errand, outcome: Outcome, shown: Shown): Promise<BoundCommand[]> {
+  // An earlier attempt may have been ended between the two.
+  const pull = shown.unreviewed ?? (isRerun(ctx.env) ? finishedPull(outcome) : undefined)
+  if (!pull || ctx.dryRun || ctx.github.repo.viewer.login !== 'github-actions') return []
+  const login = requester(ctx)
+  return login && !(await mayRun(ctx, login, 'review')) ? [] : review(pull)
+}
+
+/**
+ * Runs a chain until a step does not finish. A re-run passes over the steps that an earlier attempt finished,
+ * except `execute`, which sees for itself what is left.
+ */
 export async function runSteps(errand: Errand, steps: BoundCommand[]): Promise<Outcome> {
   const finished = ({verb}: BoundCommand) =>
     errand.sight.earlier.some(({stamp}) => stamp?.fields.state === 'done' && stamp.fields.verb === verb)
-  const queue = steps.filter((step) => !finished(step))
+  const queue = steps.filter((step) => step.verb === 'execute' || !finished(step))
   const ran: {verb: string; status: string; summary: string}[] = []
   let last: Outcome = {status: 'nothing', summary: 'An earlier attempt finished every step.'}
   for (let step = queue.shift(); step; step = queue.shift()) {
@@ -96,7 +107,8 @@ export async function runSteps(errand: Errand, steps: BoundCommand[]): Promise<O
     last = outcome
     ran.push({verb: step.verb, status: outcome.status, summary: outcome.summary})
     if (!succeeded(outcome)) break
-    if (!queue.some(({verb}) => verb === 'review')) queue.push(...(await reviewOwed(errand, shown)))
+    if (step.verb !== 'review' && !queue.some(({verb}) => verb === 'review'))
+      queue.push(...(await reviewOwed(errand, outcome, shown)))
   }
   return {...last, data: {...last.data, kind: 'command', steps: ran}}
 }

@@ -1,9 +1,11 @@
-import {existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs'
+import {existsSync, readdirSync, readFileSync} from 'node:fs'
 import path from 'node:path'
 import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {actionSource, pinned, type Provenance, WORKFLOW_PATH} from '../../core/workflow.ts'
 import type {Context} from '../../run/context.ts'
+import {replaceFile} from './draft.ts'
+import {fileInClone, needsClone} from './interview.ts'
 import template from './workflow.yml'
 
 export interface ActionsOptions {
@@ -27,14 +29,11 @@ function warnOfAutoducks({ui}: Context, folder: string): void {
 }
 
 /** Writes the workflow. If it is there, only its version changes, since people add steps to it. */
-export function setupActions(ctx: Context, {source: given, installed}: ActionsOptions): Outcome {
-  if (!ctx.clone)
-    throw new Failure('usage', 'the workflow is a file of the repository, and this is not its clone', {
-      next: 'Run `ducks setup --actions` in a clone.',
-    })
+export async function setupActions(ctx: Context, {source: given, installed}: ActionsOptions): Promise<Outcome> {
+  if (!ctx.clone) throw needsClone('the workflow is')
   const built = JSON.parse(readText(path.join(installed.root, 'source.json')) ?? '{}') as Provenance
   const source = actionSource(given, built, ctx.github.name.host)
-  const file = path.join(ctx.clone.root, WORKFLOW_PATH)
+  const file = await fileInClone(ctx.clone.root, WORKFLOW_PATH)
   const present = readText(file)
   const text = pinned(present ?? template, source, installed.version)
   if (text === undefined)
@@ -44,10 +43,7 @@ export function setupActions(ctx: Context, {source: given, installed}: ActionsOp
   warnOfAutoducks(ctx, path.dirname(file))
   const data = {workflow: WORKFLOW_PATH, source}
   if (text === present) return {status: 'nothing', summary: `${WORKFLOW_PATH} already uses ${source}.`, data}
-  if (!ctx.dryRun) {
-    mkdirSync(path.dirname(file), {recursive: true})
-    writeFileSync(file, text)
-  }
+  if (!ctx.dryRun) await replaceFile(file, text)
   ctx.writes.push(`write ${WORKFLOW_PATH}`)
   const summary = `${WORKFLOW_PATH} ${ctx.dryRun ? 'would use' : 'now uses'} ${source}.`
   return {status: 'done', summary, details: present ? 'Commit and push it.' : TO_DO, data}
