@@ -6,7 +6,7 @@ import path from 'node:path'
 import {fileURLToPath} from 'node:url'
 import {parseArgs} from 'node:util'
 import {inWorldOf, loadCases, seeded} from '../sandbox/cases.js'
-import {schemaFor} from '../sandbox/github/graphql/schema.js'
+import {prepare} from '../sandbox/github/graphql/execute.js'
 import {words} from '../sandbox/process.js'
 import {programsMissing, runIsolated} from '../sandbox/programs.js'
 import {DUCKS, world} from '../sandbox/world.js'
@@ -121,7 +121,8 @@ if (filters.join() === 'side-by-side') {
 }
 
 const benches = await loadCases(new URL('.', import.meta.url), '.bench.js', filters)
-schemaFor(false)
+// The sandbox builds its schema on the first query, which no case should pay for.
+prepare('{ viewer { login } }', false)
 const start = await nodeStart()
 const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, ${process.platform}`
 console.log(`Node ${process.version} on ${machine}. \`node -e 0\` takes ${Math.round(start * 1000)} ms.`)

@@ -35,26 +35,21 @@ const styleOf = (cell) =>
     .filter(Boolean)
     .join('')
 
-/** Each run of cells is placed by its column, so that columns line up in any font. */
+/** Each word is placed by its column, so that columns line up in any font. */
 function drawLine(line, row) {
-  const runs = []
-  for (let column = 0, joins = false; column < COLUMNS; column++) {
+  const words = []
+  for (let column = 0; column < COLUMNS; column++) {
     const cell = line.getCell(column)
-    const [text, style] = [cell.getChars(), styleOf(cell)]
-    if (joins && text && runs.at(-1).style === style) runs.at(-1).text += text
-    else if (text.trim()) runs.push({column, text, style})
-    joins =
-      runs.at(-1)?.style === style &&
-      /^[ -~]$/.test(text) &&
-      !runs.at(-1).text.endsWith('  ') &&
-      (joins || text !== ' ')
+    const [text, style, last] = [cell.getChars().trim(), styleOf(cell), words.at(-1)]
+    if (last?.style === style && last.column + last.text.length === column) last.text += text
+    else if (text) words.push({column, text, style})
   }
-  const escaped = (text) => text.trimEnd().replaceAll('&', '&amp;').replaceAll('<', '&lt;')
-  const spans = runs.map(
+  const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')
+  const spans = words.map(
     ({column, text, style}) =>
       `<tspan x="${(MARGIN + column * CELL.width).toFixed(1)}"${style}>${escaped(text)}</tspan>`,
   )
-  return `<text y="${MARGIN + 14 + row * CELL.height}">${spans.join('')}</text>`
+  return `<text y="${MARGIN + 14 + row * CELL.height}">${spans.join(' ')}</text>`
 }
 
 const terminal = new xterm.Terminal({cols: COLUMNS, rows: 200, allowProposedApi: true})

@@ -1,5 +1,6 @@
 // Runs a command with one fault at one request, and holds the outcome against an undisturbed run's.
 import assert from 'node:assert/strict'
+import {isDeepStrictEqual} from 'node:util'
 import {readStamp} from '../../src/core/stamp.ts'
 import {commandOf, inWorldOf, loadCases, seeded} from '../sandbox/cases.js'
 
@@ -38,6 +39,18 @@ function comparable(w, scenario, lastSeeded) {
     JSON.stringify({...rest, items: keyed(items, named), branches: keyed(branches, withoutEpoch)}),
     masked,
   )
+}
+
+/** Where two states differ. Of a text, only the lines that differ are shown. */
+function differences(got, wanted, where = 'state') {
+  if (isDeepStrictEqual(got, wanted)) return []
+  if (got instanceof Object && wanted instanceof Object)
+    return Object.keys({...got, ...wanted}).flatMap((key) => differences(got[key], wanted[key], `${where}.${key}`))
+  const own = (one, other) =>
+    JSON.stringify(
+      typeof one === 'string' ? one.split('\n').filter((line) => !String(other).split('\n').includes(line)) : one,
+    )
+  return [`${where}\n  disturbed:   ${own(got, wanted)}\n  undisturbed: ${own(wanted, got)}`]
 }
 
 function inScenario(scenario, use) {
@@ -79,13 +92,14 @@ export function disturbed(scenario, expected, {request, fault}) {
     }
     try {
       assert.ok([wanted, 0].includes(runs.at(-1).code), 'the rerun failed')
-      assert.deepEqual(state(), expected.state)
+      const found = differences(state(), expected.state)
+      assert.ok(found.length === 0, found.join('\n'))
       await scenario.check?.(w)
     } catch (error) {
       const said = runs.map(({code, signal, stdout, stderr}) => `[exit ${code ?? signal}]\n${stderr}${stdout}`).join('')
       const hit = runs[0].log[request - 1]
-      error.message = `${scenario.name}: ${fault} at request ${request} (${hit && labelOf(hit)})\n${said}${error.message}`
-      throw error
+      const trial = `${scenario.name}: ${fault} at request ${request} (${hit && labelOf(hit)})`
+      throw new Error(`${trial}\n${said}${error.message}`)
     }
     return needsRerun
   })

@@ -4,7 +4,9 @@ import {pipeline} from '../sandbox/fixtures.js'
 import {disturbed, FAULTS, loadScenarios, trialsOf, undisturbed} from './harness.js'
 
 const seed = process.env.FAULT_SEED ?? '1'
-const scenarios = await loadScenarios()
+const SAMPLE = 8
+const rank = ({name}) => seeded(`${seed} rank ${name}`)()
+const scenarios = (await loadScenarios()).sort((a, b) => rank(a) - rank(b)).slice(0, SAMPLE)
 
 describe(`a fault in the middle of a command (FAULT_SEED=${seed})`, () => {
   for (const scenario of scenarios)

@@ -5,7 +5,9 @@ const VOLATILE = [
   [/127\.0\.0\.1(?::|%3A)\d+/g, 'HOST'],
   [/\d{4}-\d\d-\d\d[T ]\d\d(?::|%3A)\d\d(?:(?::|%3A)\d\d(?:\.\d+)?)?Z?/g, 'TIME'],
   [/\b\d{8}-\d{6}-[\da-f]{7}\b/g, 'RUN'],
-  [/\b(digest|run|machine|pid|beat)=\S+/g, '$1=*'],
+  // A marker's fingerprints cover times and commit ids.
+  [/<!-- ducks:.*? -->/g, (marker) => marker.replaceAll(/=[\da-f.]{8,}(?= )/g, '=*')],
+  [/\b(run|machine|pid|beat)=\S+/g, '$1=*'],
   [/\b[A-Z]+_kwDO\w+|(?<!\d)3\d{9}\b/g, 'ID'],
   [/\b\d+(?:\.\d+)? ?(?:ms|s)\b/g, 'DURATION'],
 ]
