@@ -1,3 +1,6 @@
+/** For git, which can find the files to look at in one pass. */
+export const MAY_BE_MARKER = '^[<|=>]{7}'
+
 const markerLines = (text: string) =>
   text.split(/\r?\n/).filter((line) => /^(?:(?:<{7,}|>{7,}|\|{7,})(?: |$)|={7}$)/.test(line))
 

@@ -57,7 +57,8 @@ export const splitNul = (text: string) => text.split('\0').filter(Boolean)
 
 export function gitFailure(action: string, {stdout, stderr}: GitResult): Failure {
   const output = `${stderr}${stdout}`.trim()
-  const cause = /^(?:fatal|error): (.*)/m.exec(output)?.[1] ?? output.split('\n')[0]
+  const said = /\[remote rejected] \((.*)\)/.exec(output) ?? /^(?:fatal|error): (.*)/m.exec(output)
+  const cause = said?.[1] ?? output.split('\n')[0]
   return new Failure('infra', `git could not ${action}${cause ? `: ${cause}` : ''}`, {output})
 }
 

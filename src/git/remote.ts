@@ -3,6 +3,7 @@ import {existsSync} from 'node:fs'
 import path from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 import {Failure} from '../core/failure.ts'
+import {memo} from '../core/memo.ts'
 import {inspectOutgoing} from './outgoing.ts'
 import {type GitCall, type GitResult, gitFailure} from './program.ts'
 import type {Repository} from './repository.ts'
@@ -32,7 +33,8 @@ const PUSH_AFTER_INTERRUPT_MS = 20_000
 const PASSING =
   /error: (5\d\d|429)|HTTP (5\d\d|429)|hung up|early EOF|Empty reply|reset by peer|(Recv|Send) failure|cannot lock ref|unable to update local ref|bad object worktrees|shallow\.lock|shallow file has changed/i
 const RACED = /\[rejected\]|\[remote rejected\].*(failed to update ref|cannot lock ref|incorrect old value)/
-const NO_LOGIN = /Authentication failed|could not read Username|Permission denied \(publickey|error: 401/
+const NO_LOGIN =
+  /Authentication failed|could not read Username|Permission denied \(publickey|error: 401|Permission to \S+ denied|access to repository not granted/
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap=']
 const PUSH = ['push', '--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no']
 
@@ -54,6 +56,7 @@ export class Remote {
   /** Commits known to be on the server. What they contain needs no inspection before a push. */
   private readonly published = new Set<string>()
   private readonly sources = new Map<string, Source>()
+  private readonly mergeBases = new Map<string, Promise<string>>()
 
   constructor(
     private readonly repository: Repository,
@@ -120,7 +123,10 @@ export class Remote {
 
   /** Where two commits part. A shallow clone is deepened when that lies beyond its history. */
   async mergeBase(one: string, other: string): Promise<string> {
-    if (one === other) return one
+    return one === other ? one : memo(this.mergeBases, `${one} ${other}`, () => this.findMergeBase(one, other))
+  }
+
+  private async findMergeBase(one: string, other: string): Promise<string> {
     const look = () => this.repository.git.attempt(['merge-base', one, other])
     let result = await look()
     for (const source of this.sources.values()) {

@@ -25,7 +25,8 @@ export interface KeptBranch {
 
 const KEPT = 'ducks-kept/'
 /** The name ends in its commit, so a branch that a person has since moved no longer counts as ducks'. */
-const keptName = (key: string, oid: string) => `${KEPT}${key.replaceAll(/[^\w-]/g, '-')}-${oid.slice(0, 8)}`
+const keptSuffix = (oid: string) => `-${oid.slice(0, 8)}`
+const keptName = (key: string, oid: string) => KEPT + key.replaceAll(/[^\w-]/g, '-') + keptSuffix(oid)
 
 export const PLAIN_DIFF = ['--no-color', '--no-ext-diff', '--no-textconv', '-M', '--src-prefix=a/', '--dst-prefix=b/']
 
@@ -108,6 +109,11 @@ export class Repository {
     )
   }
 
+  /** The files in which a line that matches a pattern was added or removed. */
+  async filesChanging(from: string, to: string, pattern: string): Promise<string[]> {
+    return splitNul(await this.git.run(['diff-tree', '-r', '-z', '--name-only', '--text', `-G${pattern}`, from, to]))
+  }
+
   /** The newest commit after `base` that added or changed a file. */
   async lastWrite(base: string, head: string, file: string): Promise<string | undefined> {
     const args = ['log', '-1', '--format=%H', '--full-history', '--diff-filter=AM', `${base}..${head}`, '--', file]
@@ -139,19 +145,25 @@ export class Repository {
     return branch
   }
 
-  /** What `keep` saved under a key and nobody has changed since, newest first. */
-  async kept(key: string): Promise<KeptBranch[]> {
+  /** What `keep` saved and nobody has changed since, newest first. */
+  private async allKept(): Promise<KeptBranch[]> {
     const format = '--format=%(refname:lstrip=2) %(objectname) %(parent)'
     const lines = await this.git.line(['for-each-ref', '--sort=-committerdate', format, `refs/heads/${KEPT}`])
     return lines
       .split('\n')
       .map((line) => line.split(' '))
       .map(([branch = '', oid = '', ...parents]) => ({branch, oid, parents}))
-      .filter(({branch, oid}) => branch === keptName(key, oid))
+      .filter(({branch, oid}) => branch.endsWith(keptSuffix(oid)))
+  }
+
+  async kept(key: string): Promise<KeptBranch[]> {
+    return (await this.allKept()).filter(({branch, oid}) => branch === keptName(key, oid))
   }
 
   /** Deletes kept branches whose work is now safe elsewhere. git refuses one that is checked out, and it stays. */
   async dropKept(branches: string[]): Promise<void> {
-    if (branches.length > 0) await this.git.attempt(['branch', '-D', ...branches])
+    if (branches.length === 0) return
+    const untouched = (await this.allKept()).flatMap(({branch}) => (branches.includes(branch) ? branch : []))
+    if (untouched.length > 0) await this.git.attempt(['branch', '-D', ...untouched])
   }
 }

@@ -12,6 +12,8 @@ interface Unsaved {
   published: string
   parents: string[]
   conflicts: string[]
+  /** The kept branches whose work is in the files. */
+  absorbed: string[]
   /** The work, while the files on disk also hold what a check is writing. */
   tree?: string
 }
@@ -54,6 +56,8 @@ export class Worktree {
   private readonly git: Git
   private parents: string[]
   private conflicts: string[]
+  /** The tree of the files, while nothing can have changed them. */
+  private settled: string | undefined
 
   constructor(
     readonly dir: string,
@@ -104,11 +108,14 @@ export class Worktree {
     await this.git.run(['checkout', '--quiet', '--force', '--detach', commit, '--'])
     await this.clean()
     this.moveTo([commit])
+    this.settled = await this.repository.treeOf(commit)
   }
 
   /** From now on, what differs from `published` is rescued under `key` if this process ends without saving it. */
-  guard(key: string, published: string): void {
-    this.remember({unsaved: {key, published, parents: this.parents, conflicts: this.conflicts}})
+  guard(key: string, published: string, absorbed: string[] = []): void {
+    this.remember({
+      unsaved: {key, published, absorbed: [...absorbed], parents: this.parents, conflicts: this.conflicts},
+    })
   }
 
   unguard(): void {
@@ -125,7 +132,21 @@ export class Worktree {
       const input = [...new Set(paths)].sort().join('\0')
       await this.git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {input})
     }
-    return this.git.line(['write-tree'])
+    return (this.settled = await this.git.line(['write-tree']))
+  }
+
+  /** As `snapshot`, but it trusts that only this class, and what it has lent the files to, changes them. */
+  async tree(): Promise<string> {
+    return this.settled ?? this.snapshot()
+  }
+
+  /** Runs something that may change the files. */
+  async lend<T>(action: () => Promise<T>): Promise<T> {
+    try {
+      return await action()
+    } finally {
+      this.settled = undefined
+    }
   }
 
   /** The paths that git ignores. A folder stands for all that is in it. */
@@ -160,29 +181,34 @@ export class Worktree {
   async restore(tree: string): Promise<void> {
     await this.git.run(['read-tree', '--reset', '-u', tree])
     await this.clean()
+    this.settled = tree
   }
 
   /** Takes single files from a commit. */
   async restoreFiles(commit: string, files: string[]): Promise<void> {
+    this.settled = undefined
     await this.git.run(['checkout', '--quiet', commit, '--', ...files])
   }
 
   async removeFiles(files: string[]): Promise<void> {
+    this.settled = undefined
     await this.git.run(['rm', '--quiet', '--force', '--ignore-unmatch', '--', ...files])
   }
 
   /** Stages a text as a file, even one that the repository ignores. git writes it, and follows no link in doing so. */
   async writeFile(file: string, text: string): Promise<void> {
+    await this.tree()
     const blob = await this.git.line(['hash-object', '-w', '--stdin'], {input: text})
     await this.git.run(['update-index', '--add', '--replace', '--cacheinfo', `100644,${blob},${file}`])
     await this.git.run(['checkout-index', '--force', '--index', '--', file])
+    this.settled = await this.git.line(['write-tree'])
   }
 
   /** Runs something on `tree`, which the files must equal, and then undoes what it wrote. */
   async preserving<T>(tree: string, action: () => Promise<T>): Promise<T> {
     this.amendUnsaved({tree})
     try {
-      return await action()
+      return await this.lend(action)
     } finally {
       await this.restore(tree)
       this.amendUnsaved({tree: undefined})
@@ -217,6 +243,7 @@ export class Worktree {
 
   /** Merges a commit into the files, leaving markers where they conflict. The next commit concludes it. */
   async merge(commit: string): Promise<Merge> {
+    this.settled = undefined
     const result = await this.git.attempt(['merge', '--no-commit', '--no-ff', commit])
     const unmerged = result.ok ? [] : splitNul(await this.git.run(['ls-files', '-z', '--unmerged']))
     const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))]
@@ -228,6 +255,7 @@ export class Worktree {
 
   /** Adds a commit's changes to the files without its history. Where they conflict, nothing changes. */
   async absorb(commit: string): Promise<boolean> {
+    this.settled = undefined
     const {ok} = await this.git.attempt(['merge', '--squash', '--ff', commit])
     if (!ok) await this.checkout(this.head)
     return ok
@@ -246,6 +274,7 @@ export class Worktree {
         : await this.repository.commit({tree, parents: this.parents, message, unsigned: true})
       const branch = oid === unsaved.published ? undefined : await this.repository.keep(unsaved.key, oid)
       this.unguard()
+      if (branch) await this.repository.dropKept(unsaved.absorbed.filter((old) => old !== branch))
       return branch
     } catch (cause) {
       const reason = Failure.from(cause).message

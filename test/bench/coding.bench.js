@@ -27,6 +27,7 @@ const resolve = (files) => ({
   name: `resolve, ${files} conflicts`,
   world: {...CONFLICTING, files: {...CONFLICTING.files, ...named(files, () => 'bread\n')}},
   seed(w) {
+    for (const name of ['Resolve:resolving', 'Resolve:done', 'auto-resolved']) w.repo.label(name)
     const pull = w.repo.pull({head: 'peas', files: named(files, () => 'bread\npeas\n')})
     w.repo.commit(
       'main',
@@ -36,6 +37,7 @@ const resolve = (files) => ({
     return `resolve ${pull.number}`
   },
   check: (w) => assert.equal(w.repo.file('peas', 'lib/0/0.txt'), SETTLED),
+  // Read, fetch, lease, label, push, end the lease.
   serial: 8,
 })
 

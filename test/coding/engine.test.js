@@ -146,6 +146,21 @@ describe('the coding engine', () => {
     assert.equal(keptBranches(), kept.branch)
   })
 
+  it('leaves a kept branch alone when a person commits to it while its work is resumed', async () => {
+    const {kept} = (await failure(build([{'.env': TOKEN}]))).facts
+    const meanwhile = (dir) => {
+      repo.git(
+        'branch',
+        '--force',
+        kept.branch,
+        repo.git('commit-tree', '-m', 'Mine', '-p', kept.branch, 'main^{tree}'),
+      )
+      put(dir, {'.env': 'TOKEN='})
+    }
+    await build([meanwhile])
+    assert.equal(repo.git('log', '-1', '--format=%s', kept.branch), 'Mine')
+  })
+
   it("still runs the base's test script when the change deletes it", async () => {
     repo.push('main', {'package.json': '{"scripts": {"test": "node -e 0"}}'})
     const checks = {setup: undefined, commands: undefined, maxIterations: 1}

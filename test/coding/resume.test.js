@@ -46,8 +46,9 @@ describe('the work on a ticket', () => {
     retry = kept(stopped, 'd.txt')
 
     await interrupt(w, 'SIGKILL', 'e.txt')
+    await interrupt(w, 'SIGKILL', 'f.txt')
     await expect(w, 0, retry)
-    assert.deepEqual(changed(w.repo, BRANCH), [...files, 'e.txt', 'src/sum.js'])
+    assert.deepEqual(changed(w.repo, BRANCH), [...files, 'e.txt', 'f.txt', 'src/sum.js'])
     assert.deepEqual([w.model.asked('investigator').length, w.repo.pulls.length, keptBranches(w)], [1, 1, ''])
     assert.ok(w.repo.pulls[0].body.includes(DIAGNOSIS.diagnosis))
   })

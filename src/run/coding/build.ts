@@ -68,7 +68,7 @@ async function attemptOnce<A>(work: Work, job: Job<A>, facts: (string | false | 
 export async function build<A>(work: Work, job: Job<A>, known?: FailedCheck): Promise<Built<A>> {
   const {worktree, workspace, checks} = work
   const {attempts = work.ctx.settings.checks.maxIterations} = job
-  const [first, baseTree] = await Promise.all([worktree.snapshot(), workspace.repository.treeOf(work.origin)])
+  const [first, baseTree] = await Promise.all([worktree.tree(), workspace.repository.treeOf(work.origin)])
   let failed = known ?? (await work.setUp(first))
   const commands = await checks.commandsFor(worktree, first, baseTree)
   const facts = [

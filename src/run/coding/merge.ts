@@ -1,4 +1,4 @@
-import {hasConflictMarkers} from '../../core/conflicts.ts'
+import {hasConflictMarkers, MAY_BE_MARKER} from '../../core/conflicts.ts'
 import type {Evidence} from '../../core/evidence.ts'
 import {Failure} from '../../core/failure.ts'
 import {paragraphs} from '../../core/lines.ts'
@@ -37,8 +37,9 @@ const listed = (files: string[]) =>
   files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
 
 async function leftMarkers(work: Work, tree: string, sides: string[], conflicts: string[]) {
+  const suspects = new Set(await work.workspace.repository.filesChanging(work.head, tree, MAY_BE_MARKER))
   const marked: string[] = []
-  for (const file of conflicts) {
+  for (const file of conflicts.filter((one) => suspects.has(one))) {
     const [merged = '', ...texts] = await Promise.all(
       [tree, ...sides].map(async (commit) => (await work.workspace.readFile(commit, file)) ?? ''),
     )
@@ -80,6 +81,8 @@ async function beginMerge(work: Work, name: string, base: string) {
   work.report(`merging ${name}`)
   // Until the merge is whole, the files hold nothing that is worth a rescue.
   worktree.unguard()
+  // Kept work that was never committed is no part of the merge, and stays on its branch.
+  if (work.absorbed.splice(0).length > 0) await worktree.checkout(head)
   return worktree.merge(base).catch(async (error: unknown) => {
     await worktree.checkout(head)
     throw error

@@ -62,7 +62,7 @@ export class Work {
 
   /** From here on, a kill loses nothing. */
   guard(key = this.place.key): void {
-    if (!this.ctx.dryRun) this.worktree.guard(key, this.published)
+    if (!this.ctx.dryRun) this.worktree.guard(key, this.published, this.absorbed)
   }
 
   /** Takes up what an earlier run could not push. It comes without its history, which may hold a secret. */
@@ -71,6 +71,7 @@ export class Work {
     if (!newest) return
     if (await this.worktree.absorb(newest.oid)) {
       this.absorbed.push(newest.branch)
+      this.guard()
       this.objection = await this.workspace.objection(newest.oid)
       this.report(`resuming the work kept on ${newest.branch}`)
     } else this.ctx.ui.warn(`the work on local branch ${newest.branch} conflicts with newer commits, and stays there`)
@@ -78,7 +79,7 @@ export class Work {
 
   /** Runs set-up, so that its failure costs no model call. One that the branch itself caused is the model's to mend. */
   async setUp(tree?: string): Promise<FailedCheck | undefined> {
-    const failed = await this.checks.setUp(this.worktree, tree ?? (await this.worktree.snapshot()))
+    const failed = await this.checks.setUp(this.worktree, tree ?? (await this.worktree.tree()))
     if (!failed) return undefined
     const untouched = this.head === this.origin && this.absorbed.length === 0 && !this.worktree.merging
     if (!untouched && !(await this.failsOnBase(failed))) return failed
@@ -102,18 +103,20 @@ export class Work {
     const model = await ctx.model()
     ctx.signal.throwIfAborted()
     this.report(`the ${job.role} model is working`)
-    return model.ask({
-      ...job,
-      prompt: paragraphs(job.prompt, steering(ctx.message), ...facts),
-      worktree: {dir: worktree.dir, access},
-      signal: ctx.signal,
-      onEvent: place.onEvent,
-    })
+    return worktree.lend(() =>
+      model.ask({
+        ...job,
+        prompt: paragraphs(job.prompt, steering(ctx.message), ...facts),
+        worktree: {dir: worktree.dir, access},
+        signal: ctx.signal,
+        onEvent: place.onEvent,
+      }),
+    )
   }
 
   /** A model run that only looks. Whatever an unconfined agent writes all the same is undone. */
   async consult<A>(question: Question<A>): Promise<A> {
-    return this.worktree.preserving(await this.worktree.snapshot(), () => this.ask(question, 'read'))
+    return this.worktree.preserving(await this.worktree.tree(), () => this.ask(question, 'read'))
   }
 
   /** The model works until the checks pass or its attempts are spent. The result is committed, and not yet pushed. */
@@ -135,8 +138,11 @@ export class Work {
       this.published = this.head
       this.pushedOnce = true
     }
+    const {repository} = this.workspace
+    const safe = this.absorbed.length > 0 && (await this.worktree.tree()) === (await repository.treeOf(this.head))
+    const spent = safe ? this.absorbed.splice(0) : []
     this.guard()
-    if (!this.ctx.dryRun) await this.workspace.repository.dropKept(this.absorbed.splice(0))
+    if (!this.ctx.dryRun) await repository.dropKept(spent)
   }
 
   /** Pushes what is committed, and returns the branch's head. In a dry run nothing leaves this machine. */
@@ -149,9 +155,7 @@ export class Work {
   /** Puts whatever is not pushed on a local branch. */
   async keepLocally(): Promise<KeptWork | undefined> {
     const branch = await this.worktree.rescue()
-    if (!branch) return undefined
-    await this.workspace.repository.dropKept(this.absorbed.splice(0).filter((old) => old !== branch))
-    return {branch, pushed: false, clone: this.workspace.location}
+    return branch ? {branch, pushed: false, clone: this.workspace.location} : undefined
   }
 
   private async pushUnfinished(category: Category): Promise<void> {

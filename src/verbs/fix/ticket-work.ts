@@ -66,7 +66,7 @@ export async function handOff(work: Work, matter: Case): Promise<Handoff | Decli
   const handoff = (await keptHandoff(work, matter)) ?? (await investigate(work, matter))
   if ('verdict' in handoff) return handoff
   await work.worktree.writeFile(HANDOFF_FILE, handoff.text)
-  await work.commit(await work.worktree.snapshot(), `WIP: diagnosis of ${ticketName(ticket.id)}`)
+  await work.commit(await work.worktree.tree(), `WIP: diagnosis of ${ticketName(ticket.id)}`)
   work.scaffolding = {commit: await work.push(), files: [HANDOFF_FILE]}
   return handoff
 }
@@ -85,9 +85,9 @@ async function mend(work: Work, matter: Case, handoff: Handoff): Promise<Repair 
   const {ticket, facts} = matter
   const finished = await finishedEarlier(work, matter)
   if (finished) await work.worktree.removeFiles([HANDOFF_FILE])
-  const verdict = finished ? await work.check(await work.worktree.snapshot()) : undefined
+  const verdict = finished ? await work.check(await work.worktree.tree()) : undefined
   if (finished && verdict?.ok) {
-    await work.commit(await work.worktree.snapshot(), finished)
+    await work.commit(await work.worktree.tree(), finished)
     work.scaffolding = undefined
     return {summary: defuse(finished.split('\n').slice(1).join('\n')), evidence: verdict.evidence}
   }
