@@ -2,7 +2,7 @@ import {randomUUID} from 'node:crypto'
 import {mkdir, realpath, rename, rm, stat, writeFile} from 'node:fs/promises'
 import path from 'node:path'
 import {isDeepStrictEqual} from 'node:util'
-import {applyEdits, findNodeAtLocation, getNodeValue, modify, parseTree} from 'jsonc-parser'
+import {applyEdits, type Edit, findNodeAtLocation, getNodeValue, modify, type Node, parseTree} from 'jsonc-parser'
 import {Failure} from '../../core/failure.ts'
 
 const BOM = /^\uFEFF/
@@ -32,6 +32,29 @@ export async function replaceFile(file: string, content: string | Buffer, mode?:
 }
 
 const modeOf = async (file: string) => (await stat(file).catch(() => undefined))?.mode
+
+const blankComments = (text: string) =>
+  text.replaceAll(/"(?:\\.|[^"\\])*"|\/\/.*|\/\*[^]*?\*\//g, (part) =>
+    part.startsWith('"') ? part : ' '.repeat(part.length),
+  )
+
+/** Takes out a key and one comma. The library's own way takes the comments around it too, and strands a trailing comma. */
+function removal(text: string, {offset, length}: Node): Edit[] {
+  const bare = blankComments(text)
+  const end = offset + length
+  const [before, after] = [bare.slice(0, offset).trimEnd(), bare.slice(end).trimStart()]
+  const comma = after.startsWith(',')
+    ? bare.length - after.length
+    : before.endsWith(',')
+      ? before.length - 1
+      : undefined
+  const aloneOnLine = /^,?[ \t]*\r?\n/.test(text.slice(end))
+  const start = offset - ((aloneOnLine && /\r?\n[ \t]*$/.exec(text.slice(0, offset))?.[0].length) || 0)
+  return [
+    {offset: start, length: end - start, content: ''},
+    ...(comma === undefined ? [] : [{offset: comma, length: 1, content: ''}]),
+  ]
+}
 
 /** A settings file that is edited in place: its comments, order, indent and line endings stay. */
 export class JsonDraft implements Draft {
@@ -63,8 +86,12 @@ export class JsonDraft implements Draft {
     const insertSpaces = !indent.startsWith('\t')
     const formattingOptions = {insertSpaces, tabSize: insertSpaces ? indent.length : 4, eol: lineEnding(this.text)}
     // A key added after the last one would take that line's comment for its own.
-    const getInsertionIndex = /\/[/*]/.test(this.text.replaceAll(/"(?:\\.|[^"\\])*"/g, '')) ? () => 0 : undefined
-    this.text = applyEdits(this.text, modify(this.text, keys, value, {formattingOptions, getInsertionIndex}))
+    const getInsertionIndex = blankComments(this.text) === this.text ? undefined : () => 0
+    const edits =
+      value === undefined && node?.parent
+        ? removal(this.text, node.parent)
+        : modify(this.text, keys, value, {formattingOptions, getInsertionIndex})
+    this.text = applyEdits(this.text, edits)
     this.changes.push(value === undefined ? `${keys.join('.')} removed (was ${JSON.stringify(old)})` : keys.join('.'))
   }
 
