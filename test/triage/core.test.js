@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import {selects} from '../../src/core/ticket.ts'
 import {rank, screen, toJudge} from '../../src/core/triage/rank.ts'
+import {filledIn} from '../../src/core/triage/report.ts'
 import {stockLinesOf} from '../../src/core/triage/template.ts'
 
 const ticket = (id, title, body = '', more = {}) => ({
@@ -145,6 +146,11 @@ describe('triage by code', () => {
       ticket(4, '[iOS] The camera preview stays black', 'Open the scanner.'),
     ])
     assert.deepEqual(filtered, [])
+  })
+
+  it('shows the model each answer under its question, and nothing that was left blank', () => {
+    const body = '<!-- Thanks! -->\n### Logs\n\n_No response_\n\nExpected:\n5\n\nActual:\n4\n\n### Version\n\n4.1'
+    assert.equal(filledIn(body), 'Expected:\n5\nActual:\n4\n### Version\n4.1')
   })
 
   it('lets the model overrule neither a gate that code passed nor a stated priority', () => {

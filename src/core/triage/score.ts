@@ -36,7 +36,7 @@ export function statedSeverity({labels, meta}: Ticket): Severity | undefined {
 }
 
 const GRAVE =
-  /\b(?:crash|data loss|corrupt|vulnerab|security|segfault|segmentation|panic|deadlock|freez)|クラッシュ|崩溃|闪退/i
+  /\b(?:crash|data loss|corrupt|vulnerab|security|segfault|sigsegv|segmentation|panic|deadlock|freez)|クラッシュ|崩溃|闪退/i
 const COSMETIC = /\b(?:typo|spelling|wording|misspel|misalign|css|colou?r|padding|margin|tooltip|broken link)|誤字/i
 const SWEEPING = /\b(?:migration|architectur|race condition|deadlock|memory leak|slow|performance|intermittent|flaky)/i
 

@@ -7,7 +7,7 @@ export const DENSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]
 export interface Answer {
   text: string
   fenced: boolean
-  /** The heading above it. */
+  /** The heading or label above it. */
   question: string
   /** It names a version, a system or the like, which most reports have whether or not they say anything. */
   setting: boolean
@@ -16,6 +16,7 @@ export interface Answer {
 }
 
 const HEADING = /^#{1,6}(?:\s|$)|^\*\*[^*]{1,100}\*\*:?$/
+const LABEL = /^(?:[-*+] )?[\p{L} */]{1,40}[:：]\**(?: ?\[e\.g\.[^\]]{0,80}\])?$/u
 const FENCE = /^(?:[`~]{3,}[\w +-]{0,20})?$/
 /** What a template asks to have replaced, also inside a code block. */
 const PLACEHOLDER =
@@ -24,7 +25,6 @@ const UNFILLED = [
   /^_?no response_?$|^(?:none|n\/?a|todo|tbd)\.?$/i,
   /^(?:[-*+•_=`~.|:\s]|\d{1,3}[.)]|<\/?details(?: open)?>|<summary>[^<]{0,40}<\/summary>|<br ?\/?>)*$/,
   /^[-*+] \[[ x]?\] ?(?:(?:i|this|my|yes|no|check|search|read|follow|make sure)(?:ed)?\b|我|$)/i,
-  /^(?:[-*+] )?[\p{L} */]{1,40}[:：]\**(?: ?\[e\.g\.[^\]]{0,80}\])?$/u,
   /^[-*+] \w{1,20} \[e\.g\.[^\]]{0,80}\]$/,
   // The sample text of the template that GitHub offers to every repository.
   /^(?:a clear and concise description of|if applicable, add screenshots|add any other context about)/i,
@@ -82,9 +82,10 @@ export function readAnswers(body: string, stockLines?: ReadonlySet<string>): {an
   for (const {text, fenced} of linesOf(without(visible, '<details>', '</details>', isSystemDump))) {
     const line = text.trim()
     if (PLACEHOLDER.test(line) || (fenced ? FENCE.test(line) : UNFILLED.some((pattern) => pattern.test(line)))) continue
-    if (!fenced && HEADING.test(line)) {
+    const heading = HEADING.test(line)
+    if (!fenced && (heading || LABEL.test(line))) {
       questions.push(line)
-      asksSetting = namesSetting(line)
+      if (heading) asksSetting = namesSetting(line)
       continue
     }
     const key = KEYED.exec(line)?.[1]
