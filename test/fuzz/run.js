@@ -17,11 +17,13 @@ const SCALE = 8
 const WORST_GROWTH = 24
 const FLOOR_MS = 15
 
+/** In processor time, which a busy machine does not stretch. */
 function fastest(parse, text, tries) {
   const times = Array.from({length: tries}, () => {
-    const start = performance.now()
+    const start = process.cpuUsage()
     parse(text)
-    return performance.now() - start
+    const {user, system} = process.cpuUsage(start)
+    return (user + system) / 1000
   })
   return Math.min(...times)
 }
