@@ -24,7 +24,10 @@ describe('the fault harness', () => {
   it('notices a state that differs', async () => {
     const scenario = {name: 'close', seed: (w) => `close ${pipeline(w).feature.number}`}
     const expected = await undisturbed(scenario)
-    expected.state.items[1].comments.pop()
-    await assert.rejects(disturbed(scenario, expected, {request: 1, fault: 'drop'}), /drop at request 1.*Thought 10/s)
+    expected.state.items[2].state = 'OPEN'
+    await assert.rejects(
+      disturbed(scenario, expected, {request: 1, fault: 'drop'}),
+      /drop at request 1.*state\.items\.2\.state/s,
+    )
   })
 })
