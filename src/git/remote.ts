@@ -35,6 +35,7 @@ const PASSING =
 const RACED = /\[rejected\]|\[remote rejected\].*(failed to update ref|cannot lock ref|incorrect old value)/
 const NO_LOGIN =
   /Authentication failed|could not read Username|Permission denied \(publickey|error: 401|Permission to \S+ denied|access to repository not granted/
+const ABSENT = /couldn't find remote ref|invalid refspec|not our ref|unadvertised object/
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap=']
 const PUSH = ['push', '--porcelain', '--no-verify', '--no-follow-tags', '--recurse-submodules=no']
 
@@ -56,6 +57,7 @@ export class Remote {
   /** Commits known to be on the server. What they contain needs no inspection before a push. */
   private readonly published = new Set<string>()
   private readonly sources = new Map<string, Source>()
+  private readonly arriving = new Map<string, Promise<string | undefined>>()
   private readonly mergeBases = new Map<string, Promise<string>>()
 
   constructor(
@@ -72,27 +74,37 @@ export class Remote {
     return this.repository.git.attempt(args, call)
   }
 
-  private async download(source: Source, flags: string[] = []): Promise<string | undefined> {
+  private async download(source: Source, flags: string[] = [], wanted = refOf(source)): Promise<string | undefined> {
     const {dryRun, signal} = this.options
     const address = this.options.address(forkOf(source))
     // A digest, because branch names can clash as paths: `a` with `a/b`, or `A` with `a`.
     const digest = createHash('sha256').update(`${address} ${refOf(source)}`)
     const local = `refs/ducks/${dryRun ? randomUUID() : digest.digest('hex').slice(0, 20)}`
     try {
-      const result = await this.persist([...FETCH, ...flags, '--', address, `+${refOf(source)}:${local}`], {signal})
+      const result = await this.persist([...FETCH, ...flags, '--', address, `+${wanted}:${local}`], {signal})
       if (result.ok) return await this.repository.commitAt(local)
-      if (/couldn't find remote ref|invalid refspec/.test(result.stderr)) return undefined
+      if (ABSENT.test(result.stderr)) return undefined
       throw networkFailure(`fetch ${nameOf(source)}`, result)
     } finally {
       if (dryRun) await this.repository.git.run(['update-ref', '-d', local])
     }
   }
 
+  /** Asking for the commit itself spares the round trip that lists refs. A server may refuse that. */
+  private async obtain(source: Source, oid: string): Promise<string | undefined> {
+    return (await this.repository.commitAt(oid)) ?? (await this.download(source, [], oid)) ?? this.download(source)
+  }
+
+  private async locate(source: Source): Promise<string | undefined> {
+    const {oid} = source
+    if (!oid) return this.download(source)
+    if (this.published.has(oid)) return oid
+    return memo(this.arriving, oid, () => this.obtain(source, oid).finally(() => this.arriving.delete(oid)))
+  }
+
   /** The commit at a source, or undefined if the server has no such branch. */
   async find(source: Source): Promise<string | undefined> {
-    const {oid: known} = source
-    const here = known && (this.published.has(known) || (await this.repository.commitAt(known)))
-    const oid = here ? known : await this.download(source)
+    const oid = await this.locate(source)
     if (!oid) return undefined
     this.published.add(oid)
     this.sources.set(`${forkOf(source)} ${refOf(source)}`, source)

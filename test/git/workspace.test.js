@@ -86,6 +86,16 @@ describe('the workspace', () => {
     assert.deepEqual([...(await workspace.repository.listFiles(tree)).keys()], ['.gitignore', 'a.txt/inner', 'dir'])
   })
 
+  it('fetches a known commit once for all who wait, and the branch if the server lacks that commit', async () => {
+    const oid = repo.push('main', {'b.txt': 'b'}, 'main')
+    const later = repo.push('main', {'c.txt': 'c'}, 'main')
+    const trace = path.join(repo.root, 'trace')
+    const workspace = await repo.open({env: {...repo.env, GIT_TRACE: trace}})
+    assert.deepEqual(await Promise.all([1, 2].map(() => workspace.fetch({branch: 'main', oid}))), [oid, oid])
+    assert.equal(readFileSync(trace, 'utf8').match(/built-in: git fetch/g).length, 1)
+    assert.equal(await workspace.fetch({branch: 'main', oid: '1'.repeat(40)}), later)
+  })
+
   it('holds a raced push', async () => {
     const workspace = await repo.open()
     const commit = await commitFiles(workspace, {'a.txt': 'ours\n'})
