@@ -17,14 +17,16 @@ type Mention = {source?: RawPull | {__typename: 'Issue'}}
 type RawRoot = RawIssue & RawThread & {subIssues?: Connection<RawIssue>; timelineItems: Connection<Mention>}
 type History = {target: {history: {nodes: {message: string}[]}}} | null
 
-const HEADED: List = {field: 'associatedPullRequests', nodes: PULL_FIELDS, size: 5}
+// GitHub charges for the pages that a query could return, so lists that are usually short get small ones.
+const HEADED: List = {field: 'associatedPullRequests', nodes: PULL_FIELDS, size: 2}
 const MENTIONS: List = {
   field: 'timelineItems',
   args: 'itemTypes: [CROSS_REFERENCED_EVENT]',
   nodes: `... on CrossReferencedEvent { source { __typename ... on PullRequest { ${PULL_FIELDS} } } }`,
 }
 
-const branchesWith = (text: string): List => ({
+const branchesWith = (text: string, size: number): List => ({
+  size,
   field: 'refs',
   args: `refPrefix: "refs/heads/", query: ${lit(text)}`,
   nodes: `${BRANCH_FIELDS} ${page(HEADED)}`,
@@ -38,14 +40,18 @@ const pullsInto = (base: string, states: string): List => ({
 
 /** The issue, its sub-issues, the branches that its number is in, and the pull requests that mention it. */
 async function readRoot(github: GitHub, number: number) {
-  const lists = {named: branchesWith(`${number}-`), orphans: branchesWith('/0-issue-')}
+  const lists = {
+    named: branchesWith(`/${number}-`, 100),
+    own: branchesWith(`-issue-${number}-`, 5),
+    orphans: branchesWith('/0-issue-', 20),
+  }
   const subIssues = () => (github.hierarchy ? page({field: 'subIssues', nodes: issueFields(github)}) : '')
   type Reply = {item: RawRoot | {__typename: 'PullRequest'} | null} & Record<keyof typeof lists, Connection<RawRef>>
-  const {item, named, orphans} = await github.read<Reply>(
+  const {item, named, own, orphans} = await github.read<Reply>(
     () => `item: issueOrPullRequest(number: ${number}) {
       __typename ... on Issue { ${issueFields(github)} ${THREAD_FIELDS} ${subIssues()} ${page(MENTIONS)} }
     }
-    named: ${page(lists.named)} orphans: ${page(lists.orphans)}`,
+    named: ${page(lists.named)} own: ${page(lists.own)} orphans: ${page(lists.orphans)}`,
   )
   if (!item) throw unknownNumber(github, number)
   if (item.__typename !== 'Issue') throw notAnIssue(number)
@@ -53,6 +59,7 @@ async function readRoot(github: GitHub, number: number) {
     readThread(github, item),
     github.drain(MENTIONS, item.timelineItems, {id: item.id, type: 'Issue'}),
     github.drain(lists.named, named),
+    github.drain(lists.own, own),
     github.drain(lists.orphans, orphans),
   ])
   const relevant = [...new Map(refs.flat().map((ref) => [ref.name, ref])).values()].filter(
@@ -85,7 +92,7 @@ interface Wanted {
 async function readRest(github: GitHub, {numbers, names, bases, openTasks}: Wanted) {
   const lists = [
     ...names.map((name) => pullsInto(name, 'OPEN, CLOSED, MERGED')),
-    // GitHub counts the nodes that a query could return, and a hundred full pages would pass its limit.
+    // A hundred full pages would pass GitHub's limit on the nodes of a query.
     ...bases.map((name) => ({...pullsInto(name, 'OPEN'), size: 3})),
   ]
   const taskList: List = {field: 'issues', args: 'states: OPEN, labels: ["Task"]', nodes: issueFields(github)}

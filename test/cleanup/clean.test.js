@@ -17,6 +17,10 @@ describe('clean comments', () => {
     await assertIdle(w, 'clean comments 1 --from abc --yes', {code: 2})
     assert.equal((await assertIdle(w, `clean comments 1 --from ${from} --dry-run --json`)).json.writes.length, 10)
 
+    w.github.refuse('deleteIssueComment', {type: 'UNPROCESSABLE', message: 'Not now.', times: 10})
+    const refused = await ducks(w, `clean comments 1 --from ${from} --yes`, {code: 1})
+    assert.match(refused.stderr, new RegExp(`Not now.\\nnext: ducks clean comments 1 --from ${from} --yes`))
+
     const run = await ducks(w, `delete comments 1 --from ${from} --yes`)
     assert.deepEqual([run.stdout, run.writes], ['#1: deleted 10 comments\n', 10])
     assert.deepEqual(bodies(issue), bodies({comments: comments.slice(0, 240)}))
@@ -45,7 +49,9 @@ describe('clean comments', () => {
 
     assert.match((await ducks(w, 'undo 1')).stdout, /reposted 2 comments/)
     const [first, ...parts] = bodies(pull)
-    assert.ok(first.startsWith('**outsider** wrote on 2026-03-01 at 09:00 UTC (restored):\n\n/close\r\n```\r\nopen fence'))
+    assert.ok(
+      first.startsWith('**outsider** wrote on 2026-03-01 at 09:00 UTC (restored):\n\n/close\r\n```\r\nopen fence'),
+    )
     assert.match(parts[0], /^\*\*a deleted account\*\* wrote/)
     assert.equal(parts.map((part) => /:\n\n([^]*)\n\n<!--/.exec(part)[1]).join(''), longest)
     await assertIdle(w, 'undo 1')

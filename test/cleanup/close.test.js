@@ -115,6 +115,15 @@ describe('close', () => {
     assert.deepEqual(substance(w), start)
   })
 
+  it('claims nothing that a weak token could not do', async () => {
+    const {w, feature} = await halfDone()
+    const start = substance(w)
+    const permissions = {contents: 'read', issues: 'write', pull_requests: 'write'}
+    await ducks(w, 'close 1', {code: 4, env: {GH_TOKEN: w.github.token('maintainer', {permissions})}})
+    assert.deepEqual([feature.state, substance(w).tips], ['OPEN', start.tips])
+    assert.match(summaryOf(feature), /About to close/)
+  })
+
   it('closes one task with its own branch, but not while a run holds its pipeline', async () => {
     const {w, feature, tasks, pull, pulls} = await halfDone()
     const fields = {verb: 'execute', state: 'running', machine: 'another'}

@@ -8,7 +8,7 @@ const VOLATILE = [
   // A marker's fingerprints cover times and commit ids.
   [/<!-- ducks:.*? -->/g, (marker) => marker.replaceAll(/=[\da-f.]{8,}(?= )/g, '=*')],
   [/\b(run|machine|pid|beat)=\S+/g, '$1=*'],
-  [/\b[A-Z]+_kwDO\w+|(?<!\d)3\d{9}\b/g, 'ID'],
+  [/\b[A-Z]+_kwDO\w+|(?<![\da-f])3\d{9}\b/g, 'ID'],
   [/\b\d+(?:\.\d+)? ?(?:ms|s)\b/g, 'DURATION'],
 ]
 

@@ -21,7 +21,7 @@ export function parseRecord(json: string): UndoRecord | undefined {
 
 const HEADLINES = {
   started: (changes) => `🧹 **Closing.** About to ${tally(changes, 'plan')}.`,
-  finished: (changes) => `🧹 **Closed.** ducks ${tally(changes, 'done')}.`,
+  finished: (changes) => `🧹 **Closed.** ducks ${tally(changes, 'done') || 'changed nothing'}.`,
   partial: () => '↩️ **This close was partly undone.** What follows could not be brought back.',
   undone: () => '↩️ **This close was undone.** What follows was brought back.',
 } satisfies Record<UndoRecord['state'], (changes: Change[]) => string>

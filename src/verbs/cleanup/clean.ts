@@ -5,6 +5,7 @@ import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {confirmed, DECLINED} from './confirm.ts'
 import {Journal} from './journal.ts'
+import {retryWith} from './refusals.ts'
 import {outcomeOf} from './report.ts'
 
 export interface CleanOptions {
@@ -25,7 +26,8 @@ export async function cleanComments(ctx: Context, {issue, from, machineOnly, yes
     return {issue, thread, acts, changes: changesOf(acts), left: []}
   }
   const flags = {...(from !== undefined && {from}), ...(machineOnly && {'machine-only': true as const})}
-  const proposal = await confirmed(ctx, propose, {yes, insist: () => ({verb: 'clean comments', target: issue, flags})})
+  const step = {verb: 'clean comments', target: issue, flags}
+  const proposal = await confirmed(ctx, propose, {yes, insist: step})
   if (!proposal) return DECLINED
 
   const {thread, acts, changes} = proposal
@@ -34,7 +36,7 @@ export async function cleanComments(ctx: Context, {issue, from, machineOnly, yes
     ctx.ui.progress(`cleaning #${issue}`)
     journal.begin('clean', changes)
   }
-  await ctx.apply(effectsOf(acts))
+  await ctx.apply(effectsOf(acts)).catch(retryWith({...step, flags: {...flags, ...(yes && {yes})}}))
   journal.finish('clean')
   const outcome = outcomeOf(ctx, proposal, 'no comments to delete')
   // The rows would repeat the text, which may have been deleted for holding a secret.

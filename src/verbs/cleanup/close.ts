@@ -135,7 +135,7 @@ async function clearWorktrees(ctx: Context): Promise<void> {
 
 /** Ends a pipeline: its pull requests, branches, tasks and labels, then the issue. By default, the current branch's. */
 export async function close(ctx: Context, {issue, yes}: {issue?: number; yes?: boolean}): Promise<Outcome> {
-  const insist = issue === undefined ? () => ({verb: 'close'}) : undefined
+  const insist = issue === undefined ? {verb: 'close'} : undefined
   const proposal = await confirmed(ctx, () => propose(ctx, issue), {yes, insist})
   if (!proposal) return DECLINED
   const {thread, changes} = proposal

@@ -8,10 +8,10 @@ import {type Report, tableOf} from './report.ts'
 
 export const DECLINED: Outcome = {status: 'nothing', summary: 'declined: nothing was changed'}
 
-interface Consent<P> {
+interface Consent {
   yes?: boolean
   /** The same command, where a script has to say `--yes`. */
-  insist?: (proposal: P) => Step
+  insist?: Step
 }
 
 /**
@@ -21,17 +21,16 @@ interface Consent<P> {
 export async function confirmed<P extends Report>(
   ctx: Context,
   propose: () => Promise<P>,
-  {yes, insist}: Consent<P>,
+  {yes, insist}: Consent,
 ): Promise<P | undefined> {
   let proposal = await propose()
   if (yes || ctx.dryRun || ctx.origin.kind !== 'terminal') return proposal
   while (proposal.changes.length > 0) {
     const plan = tally(proposal.changes, 'plan')
     if (!ctx.ui.interactive) {
-      const step = insist?.(proposal)
-      if (!step) break
+      if (!insist) break
       throw new Failure('usage', `this would ${plan} on #${proposal.issue}, and without a terminal it needs --yes`, {
-        next: {...step, flags: {...step.flags, yes: true}},
+        next: {...insist, flags: {...insist.flags, yes: true}},
       })
     }
     const shown = tableOf(proposal, 'plan')

@@ -1,4 +1,6 @@
 import type {Applied, Effect} from '../../core/effects.ts'
+import {Failure} from '../../core/failure.ts'
+import type {Step} from '../../core/step.ts'
 import {refused} from '../../run/apply.ts'
 
 /**
@@ -13,3 +15,10 @@ export function refusalsIn(results: Applied[], bearable?: Effect['kind'][]): {in
     return {index, why: `GitHub refused: ${refusal.message.replace(/\.$/, '')}`}
   })
 }
+
+/** Names the command that retries, as `withRun` does for the verbs that take a lease. */
+export const retryWith =
+  (next: Step) =>
+  (error: unknown): never => {
+    throw Failure.from(error).with({next})
+  }

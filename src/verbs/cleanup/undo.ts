@@ -13,7 +13,7 @@ import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
 import {Journal} from './journal.ts'
-import {refusalsIn} from './refusals.ts'
+import {refusalsIn, retryWith} from './refusals.ts'
 import {outcomeOf} from './report.ts'
 
 const IDLE = 'nothing to undo'
@@ -109,5 +109,5 @@ export async function undo(ctx: Context, {issue, earlier}: {issue: number; earli
   }
   const writes = plan.acts.length > 0 || (summary && isNews(settled(record, plan.obstacles)))
   const leased = (writes && record.verb !== 'clean') || wasCutShort(thread, 'undo')
-  return leased ? withRun(ctx, spec, work) : work(ctx)
+  return leased ? withRun(ctx, spec, work) : work(ctx).catch(retryWith(spec.retry))
 }
