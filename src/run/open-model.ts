@@ -30,7 +30,8 @@ export async function modelFor(ctx: Context): Promise<Model> {
         ...assignment,
         onEvent(event) {
           ctx.log.write(event.kind, {...event, run})
-          assignment.onEvent?.(event)
+          if (assignment.onEvent) assignment.onEvent(event)
+          else if (event.kind === 'notice') ctx.ui.progress(event.text)
         },
       })
       const worktree = assignment.worktree ? {[assignment.worktree.dir]: '.'} : {}

@@ -9,13 +9,13 @@ import {parentOf, type Pipeline} from '../core/pipeline.ts'
 import {hasMarkedDesign, type Matter} from '../core/planning/basis.ts'
 import {showDesign} from '../core/planning/design.ts'
 import {isQuestions} from '../core/planning/questions.ts'
-import {steering, tagged} from '../core/prompt.ts'
+import {tagged} from '../core/prompt.ts'
 import {oneLine} from '../core/prose.ts'
 import {isRunning} from '../core/status.ts'
 import type {Step} from '../core/step.ts'
 import {readTaskLink} from '../core/task-body.ts'
 import {readBody} from '../github/items.ts'
-import type {Assignment} from '../llm/model.ts'
+import {askAll, type Question} from './ask-all.ts'
 import {baseBranchOf} from './coding/places.ts'
 import type {Context} from './context.ts'
 import {requester} from './gate.ts'
@@ -79,22 +79,10 @@ export async function openCode(ctx: Context, branch?: string): Promise<string> {
 }
 
 /** One model run that may read the code at a commit. */
-export async function consult<A>(
-  ctx: Context,
-  commit: string,
-  assignment: Omit<Assignment<A>, 'worktree' | 'signal' | 'onEvent'>,
-): Promise<A> {
-  const [model, workspace] = await Promise.all([ctx.model(), ctx.workspace()])
-  ctx.ui.progress(`the ${assignment.role} model is reading the code`)
-  return workspace.withWorktree(commit, ({dir}) =>
-    model.ask({
-      ...assignment,
-      prompt: paragraphs(assignment.prompt, steering(ctx.message)),
-      worktree: {dir, access: 'read'},
-      signal: ctx.signal,
-      onEvent: (event) => event.kind === 'notice' && ctx.ui.progress(event.text),
-    }),
-  )
+export async function consult<A>(ctx: Context, commit: string, question: Question<A>): Promise<A> {
+  ctx.ui.progress(`the ${question.role} model is reading the code`)
+  const [answer] = await askAll(ctx, [question], commit)
+  return answer as A
 }
 
 /** The body to write on: the one on GitHub now, or in a dry run the one that earlier steps would have left. */

@@ -57,16 +57,17 @@ describe('models, through the command line', () => {
   it('share one budget across the roles of a command, and keep what it paid for', async () => {
     const w = await world(priced)
     const issue = request(w)
-    w.model.on('architect', costing(DOLLAR, answer(design())))
+    w.model.on('architect', error(529), costing(DOLLAR, answer(design())))
     w.model.on('engineer', forever(costing(DOLLAR, read('README.md'))))
     const spent = await exits(1, w.ducks('engineer 1 --budget 2.5'))
-    assert.equal(w.model.requests.length, 3)
+    assert.equal(w.model.requests.length, 4)
+    assert.match(spent.stderr, /answered 529.*trying again/)
     assert.match(spent.stderr, /model: 3 turns, 2,700,000 tokens in .*\$3\.00\nerror \(budget\).*--budget/)
     assert.match(statusOf(issue), /failed[^]*\$3\.00/)
 
     scriptPlanning(w.model, {Encoder: [], Route: []})
     await exits(0, w.ducks('engineer 1'))
-    assert.deepEqual([w.model.asked('architect').length, openTasks(w).length], [1, 2])
+    assert.deepEqual([w.model.asked('architect').length, openTasks(w).length], [2, 2])
   })
 
   it('end at the turn limit, the deadline, a refused key or Ctrl-C with the cause named and the issue unchanged', async () => {
@@ -78,7 +79,7 @@ describe('models, through the command line', () => {
     const turns = await failure('--turns 2')
     assert.deepEqual([turns.error.category, turns.next], ['max_turns', 'ducks architect 1 --turns 4'])
 
-    w.model.on('architect', error(529), shell('sleep 100'))
+    w.model.on('architect', shell('sleep 100'))
     assert.equal((await failure('--timeout 0.02')).error.category, 'timeout')
 
     const refused = await failure('', {env: {ANTHROPIC_API_KEY: 'an-expired-key'}})
