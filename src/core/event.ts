@@ -26,14 +26,14 @@ export type Request = Asking &
     | {kind: 'ready'}
   )
 
-export interface Ignored {
+interface Ignored {
   kind: 'ignored'
   reason: string
 }
 
 export const PROSE: Ignored = {kind: 'ignored', reason: 'the comment is not a command'}
 
-export const ignored = (reason: string): Ignored => ({kind: 'ignored', reason})
+const ignored = (reason: string): Ignored => ({kind: 'ignored', reason})
 
 function toActor(account: Payload['sender'], association = 'NONE'): Author {
   return {login: account?.login.replace(/\[bot]$/, '') ?? null, bot: account?.type === 'Bot', association}

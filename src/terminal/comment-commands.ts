@@ -8,7 +8,7 @@ import {VerbCommand} from './command.ts'
 /** A new flag stays out of comments until it is listed. None here picks a repository, a provider or confinement. */
 const SAFE_FLAGS = new Set(
   `model effort turns budget timeout iterations message trust force dry-run mode concurrency runner review base
-  rework reply-only fix-only no-defer-issues from machine-only label limit no-model`.split(/\s+/),
+  rework reply-only fix-only no-defer-issues from machine-only earlier label limit no-model`.split(/\s+/),
 )
 
 const AMOUNTS = new Set(['budget', 'timeout'])

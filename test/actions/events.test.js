@@ -44,7 +44,13 @@ describe("a pull request's event", () => {
     const own = w.repo.pull({head: `fix/${issue.number}-typo`, title: 'Typo', files: {'a.txt': 'a\n'}})
     const into = w.repo.pull({head: 'more', base: own.head, title: 'More', files: {'b.txt': 'b\n'}})
     into.merge()
-    for (const env of [pullEvent(w, own, 'ready_for_review'), pullEvent(w, into, 'closed')]) {
+    w.repo.branch('fix/2027-cleanup')
+    const dated = w.repo.pull({head: 'tidy', base: 'fix/2027-cleanup', title: 'Tidy', files: {'c.txt': 'c\n'}})
+    dated.merge()
+    for (const env of [
+      pullEvent(w, own, 'ready_for_review'),
+      ...[into, dated].map((one) => pullEvent(w, one, 'closed')),
+    ]) {
       const {code, writes, stdout} = await w.ducks('dispatch', {env})
       assert.deepEqual([code, writes], [0, 0])
       assert.match(stdout, /is not/)

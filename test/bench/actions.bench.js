@@ -24,7 +24,11 @@ const workers = (tasks) => ({
   },
   check: (w) => assert.deepEqual([w.model.asked().length, w.repo.pulls[0].draft], [tasks, false]),
   figures: (w, {log}) => [
-    {name: "coordinator's requests", value: log.filter(({as, kind}) => as === 'maintainer' && kind !== 'git').length},
+    {
+      name: "coordinator's requests",
+      value: log.filter(({as, kind}) => as === 'maintainer' && kind !== 'git').length,
+      unit: '',
+    },
   ],
   // Each round of four is a dispatch, a worker's own 12, and 3 to learn of it. Merges are serial, at 4 each.
   serial: 10 + Math.ceil(tasks / 4) * 16 + tasks * 4,

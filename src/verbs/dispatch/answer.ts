@@ -1,4 +1,4 @@
-import {type Ignored, ignored, PROSE, type Request} from '../../core/event.ts'
+import {PROSE, type Request} from '../../core/event.ts'
 import {Failure} from '../../core/failure.ts'
 import type {Attempt, Grammar} from '../../core/grammar/definitions.ts'
 import {usageReply} from '../../core/grammar/usage.ts'
@@ -8,9 +8,9 @@ import type {Context} from '../../run/context.ts'
 import {requester} from '../../run/gate.ts'
 import type {CommonFlags} from '../../run/open-context.ts'
 import {buryLostJobs} from './job.ts'
-import {look, type Sight} from './look.ts'
+import {look, Moot, type Sight} from './look.ts'
 import {rehearsalText, Voice} from './reply.ts'
-import {admit, Moot, runSteps, succeeded} from './steps.ts'
+import {admit, runSteps, succeeded} from './steps.ts'
 import {asWorker, bindAll, grammarOf, readRequest} from './understand.ts'
 
 interface Asked {
@@ -51,7 +51,7 @@ async function explain(voice: Voice, attempt: Attempt, grammar: Grammar): Promis
   return {status: 'done', summary, details, data: {kind: 'attempt', detail: attempt.detail, verb: attempt.verb ?? null}}
 }
 
-async function obey(asked: Asked, sight: Sight, steps: BoundCommand[]): Promise<Outcome | Ignored> {
+async function obey(asked: Asked, sight: Sight, steps: BoundCommand[]): Promise<Outcome> {
   const {request, commands} = asked
   // One context serves the whole chain, so that the chain has one budget.
   const ctx = await asked.reopen(Object.assign({}, ...steps.map(({flags}) => flags)) as CommonFlags)
@@ -71,20 +71,22 @@ async function obey(asked: Asked, sight: Sight, steps: BoundCommand[]): Promise<
     return outcome
   } catch (error) {
     await seen
-    if (error instanceof Moot) return ignored(error.message)
-    await voice.react('CONFUSED')
+    if (!(error instanceof Moot)) await voice.react('CONFUSED')
     throw error
   }
 }
 
-/** The grammar decides what was asked, then the gate whether it may be, and only then does anything show. */
-export async function answer(asked: Asked): Promise<Outcome | Ignored> {
+/**
+ * The grammar decides what was asked, then the gate whether it may be, and only then does anything show.
+ * Throws `Moot` if there is nothing to do.
+ */
+export async function answer(asked: Asked): Promise<Outcome> {
   const {ctx, request, commands} = asked
   const sight = await look(ctx, request)
   const grammar = currentGrammar(asked)
   const reading = readRequest(request, grammar)
-  if (reading.kind === 'prose') return PROSE
-  if (sight.moot) return ignored(sight.moot)
+  if (reading.kind === 'prose') throw new Moot(PROSE.reason)
+  if (sight.moot) throw new Moot(sight.moot)
   const steps = await bindAll(reading, commands, request.on)
   const voice = new Voice(ctx, request, sight)
   const first = Array.isArray(steps) ? steps[0] : {verb: steps.verb ?? 'commands', flags: {}}

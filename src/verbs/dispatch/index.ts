@@ -1,5 +1,5 @@
 import {readFileSync} from 'node:fs'
-import {type Ignored, PROSE, readEvent, type Request} from '../../core/event.ts'
+import {PROSE, readEvent, type Request} from '../../core/event.ts'
 import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {schema, type Value as Payload} from '../../generated/event.ts'
@@ -7,6 +7,7 @@ import type {CommentCommand} from '../../run/comment-command.ts'
 import type {Origin} from '../../run/context.ts'
 import type {CommonFlags, Terminal} from '../../run/open-context.ts'
 import {answer} from './answer.ts'
+import {Moot} from './look.ts'
 import {settle} from './settle.ts'
 import {isProseHere} from './understand.ts'
 
@@ -28,7 +29,7 @@ const originOf = (request: Request): Origin =>
     ? {kind: 'comment', actor: request.actor, on: request.on, comment: request.comment}
     : {kind: 'event', actor: request.actor}
 
-const nothing = ({reason}: Ignored): Outcome => ({
+const nothing = ({reason}: {reason: string}): Outcome => ({
   status: 'nothing',
   summary: `Nothing to do: ${reason}.`,
   data: {kind: reason === PROSE.reason ? 'prose' : 'ignored'},
@@ -50,6 +51,8 @@ export async function dispatch(
   if (request.kind === 'comment' && (await isProseHere(ctx, request.text, commands, request.defaultBranch)))
     return nothing(PROSE)
   const reopen = (own: CommonFlags) => terminal.open({origin, github: ctx.github, flags: {...own, ...flags}})
-  const result = await answer({ctx, request, commands, reopen})
-  return 'kind' in result ? nothing(result) : result
+  return answer({ctx, request, commands, reopen}).catch((error: unknown) => {
+    if (error instanceof Moot) return nothing({reason: error.message})
+    throw error
+  })
 }

@@ -1,5 +1,6 @@
 import type {Comment, Threaded} from '../../core/entities.ts'
 import type {Request} from '../../core/event.ts'
+import {Failure} from '../../core/failure.ts'
 import {hasLabel} from '../../core/labels.ts'
 import {mergedPull, type Pipeline, pipelineIssueOf} from '../../core/pipeline.ts'
 import {isRunning} from '../../core/status.ts'
@@ -18,6 +19,9 @@ export interface Sight {
   /** Why there is nothing to do, if there is not. */
   moot?: string
 }
+
+/** The request has turned out to need nothing. The message says why. */
+export class Moot extends Error {}
 
 const ANSWERED = 'this event has been answered already'
 
@@ -39,9 +43,20 @@ function mootReady(pull: Threaded): string | undefined {
   return pull.state !== 'open' || pull.draft ? `#${pull.number} is no longer ready` : undefined
 }
 
-async function readSubject({github, env}: Context, request: Request): Promise<Omit<Sight, 'earlier'>> {
+/** People's branches have names like `fix/2027-cleanup`, where the number is no issue's. */
+async function readNamedPipeline({github}: Context, number: number): Promise<Pipeline> {
+  try {
+    return await readPipeline(github, number)
+  } catch (error) {
+    const isNoIssue = error instanceof Failure && ['not-found', 'usage'].includes(error.category)
+    throw isNoIssue ? new Moot(`#${number} is not an issue`) : error
+  }
+}
+
+async function readSubject(ctx: Context, request: Request): Promise<Omit<Sight, 'earlier'>> {
+  const {github, env} = ctx
   if (request.kind === 'merged') {
-    const pipeline = await readPipeline(github, request.on)
+    const pipeline = await readNamedPipeline(ctx, request.on)
     return {thread: pipeline.issue, moot: await mootMerge(pipeline, request.pull)}
   }
   const [thread, reactions] = await Promise.all([

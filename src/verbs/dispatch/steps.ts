@@ -6,7 +6,7 @@ import type {Context} from '../../run/context.ts'
 import {authorize, mayRun, requester} from '../../run/gate.ts'
 import {pause} from '../../run/pause.ts'
 import {buryLostJobs, inJob, isRerun, type Shown} from './job.ts'
-import {look, type Sight} from './look.ts'
+import {look, Moot, type Sight} from './look.ts'
 import {outcomeText, type Voice} from './reply.ts'
 import {keyOf} from './understand.ts'
 
@@ -33,9 +33,6 @@ export async function admit(ctx: Context, {verb, flags}: Pick<BoundCommand, 'ver
   if (login && flag && (await ctx.github.permissionOf(login)) === 'read')
     throw new Failure('denied', `${login} may not run ${verb} --${flag}: that needs write access`)
 }
-
-/** Another delivery of the event, or a person, has made the wait pointless. */
-export class Moot extends Error {}
 
 /** Runs the step when no other run holds its pipeline. A run that had its turn and lost it does not queue again. */
 async function inTurn(errand: Errand, step: BoundCommand, job: {ctx: Context; shown: Shown}): Promise<Outcome> {

@@ -12,6 +12,8 @@ export class Purse {
   constructor(
     private readonly dollars: number,
     private readonly concurrency: number,
+    /** What the coordinator has spent itself, on planning and on merges. */
+    private readonly own: () => number,
   ) {
     this.#left = dollars
   }
@@ -22,7 +24,7 @@ export class Purse {
       ? plannedTasks(parent).filter((other) => !isDone(parent, other) && !this.#begun.has(other.issue.number))
       : []
     const parts = Math.max(Math.min(this.concurrency - this.#lent.size, waiting.length + 1), 1)
-    return Math.floor((this.#left / parts) * 1000) / 1000
+    return Math.floor(((this.#left - this.own()) / parts) * 1000) / 1000
   }
 
   /** While other workers hold most of the money, it waits for what they do not spend. */

@@ -149,7 +149,11 @@ export async function actionsRunner(outer: Context, flags: {concurrency?: number
   await outer.github.ready()
   await watch.refresh()
   const {model, orchestrator} = outer.settings
-  const purse = new Purse(model.budgetDollars, flags.concurrency ?? orchestrator.concurrency)
+  const purse = new Purse(
+    model.budgetDollars,
+    flags.concurrency ?? orchestrator.concurrency,
+    () => outer.usage()?.dollars ?? 0,
+  )
   const crew = {watch, purse, flags: forwarded(flags)}
 
   return async (ctx, job) => {
