@@ -44,6 +44,7 @@ describe('ducks run', () => {
     )
     assert.match(run.stdout, /Wave 2\/5\n +Triaged: 3 → 1 actionable\n +Fixing: #3/)
     assert.match(run.stdout, /finished: 2 waves, 2 passed, 1 failed, 2 PRs opened.*no actionable ticket is left/)
+    assert.match(run.stderr, /next: ducks fix 2/)
     assert.equal(w.model.asked('triage').length, 1)
 
     const idle = await w.ducks('run')
@@ -68,10 +69,11 @@ describe('ducks run', () => {
   it('fixes a wave of five side by side', async () => {
     const {w} = await shop(5)
     scriptTicket(w.model, [barrier(5), write('fixed.txt', 'fixed\n')])
-    const {code, screen} = await w.terminal('run').done
+    const {code, screen, log} = await w.terminal('run').done
     assert.equal(code, 0, screen)
     assert.equal(screen.match(/Wave 1 complete: 5 passed, 0 failed/g).length, 1)
     assert.equal(new Set(w.repo.pulls.map(({head}) => head)).size, 5)
+    assert.equal(log.filter(({path}) => path.includes('service=git-upload-pack')).length, 1)
     assert.equal(w.git('status', '--short'), '')
   })
 
@@ -137,11 +139,14 @@ describe('ducks run', () => {
     assert.equal(w.model.asked('investigator').length, 2)
   })
 
-  it('refuses a target, a reader and a missing model before any write', async () => {
+  it('refuses a target, a reader, a missing model and a missing base before any write', async () => {
     const {w} = await shop(1)
     const target = await w.ducks('run 42')
     assert.deepEqual([target.code, target.requests], [2, 0])
     assert.match(target.stderr, /next: ducks execute 42/)
+    const base = await w.ducks('run --base mian')
+    assert.deepEqual([base.code, base.writes], [2, 0])
+    assert.match(base.stderr, /branch mian does not exist/)
     const reader = await w.ducks('run', {as: 'outsider'})
     const keyless = await w.ducks('run', {env: {ANTHROPIC_API_KEY: undefined}})
     assert.deepEqual([reader.code, keyless.code, reader.writes + keyless.writes, w.model.requests.length], [4, 2, 0, 0])

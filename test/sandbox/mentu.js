@@ -1,5 +1,4 @@
 // A Mentu server on loopback. test/backlog/stand-in.test.js holds it to the replies of the real one.
-import {createHash} from 'node:crypto'
 import {once} from 'node:events'
 import {createServer} from 'node:http'
 import {text} from 'node:stream/consumers'
@@ -33,6 +32,9 @@ const FIELDS = {
   triage: ['reviewed', 'summary', 'decisions'],
 }
 
+/** Looks random, is the same in every run, and never repeats. */
+const idOf = (serial) => (Math.imul(serial + 1, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0')
+
 const pick = (object, keys) => Object.fromEntries(keys.flatMap((key) => (key in object ? [[key, object[key]]] : [])))
 
 function refuse(error, message, more = {}) {
@@ -65,7 +67,7 @@ class Workspace {
     if (FIELDS[op].includes('body') && !payload.body?.trim())
       refuse('E_EMPTY_BODY', 'Body cannot be empty', {field: 'body'})
     this.#clock = Math.max(this.#clock + 1, Date.now())
-    const id = `${{capture: 'mem', commit: 'cmt'}[op] ?? 'op'}_${createHash('sha1').update(String(this.operations.length)).digest('hex').slice(0, 8)}`
+    const id = `${{capture: 'mem', commit: 'cmt'}[op] ?? 'op'}_${idOf(this.operations.length)}`
     const head = {id, op, ts: new Date(at ?? this.#clock).toISOString(), actor}
     if (FIELDS[op].includes('commitment')) this.#move(head, payload)
     else this.#add(head, payload)

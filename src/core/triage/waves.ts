@@ -1,4 +1,5 @@
 import type {Category, KeptWork} from '../failure.ts'
+import type {Next} from '../step.ts'
 import type {TicketId, Tier} from '../ticket.ts'
 
 /** How one ticket of a wave ended. */
@@ -11,6 +12,8 @@ export interface Attempt {
   pull?: {number: number; url: string}
   category?: Category
   kept?: KeptWork
+  /** What retries a failed fix. */
+  next?: Next
 }
 
 export interface Wave {

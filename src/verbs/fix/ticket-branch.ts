@@ -49,15 +49,15 @@ async function readEarlier(workspace: Workspace, ticket: Ticket, source: Tip, si
 export async function findTicketBranch(
   ctx: Context,
   ticket: Ticket,
-  {base: chosen, pipeline}: {base?: string; pipeline?: Pipeline},
+  {base: chosen, baseOid, pipeline}: {base?: string; baseOid?: string; pipeline?: Pipeline},
 ): Promise<TicketBranch> {
   const workspace = await ctx.workspace()
   const fork = workspace.pushFork
   const id = shortId(ticket.id)
   const known = fork ? undefined : pipeline
-  const tipOf = async (branch: string) => ({branch, oid: await workspace.fetch({branch})})
+  const tipOf = async (branch: string, oid?: string) => ({branch, oid: await workspace.fetch({branch, oid})})
   const [usual, branches] = await Promise.all([
-    tipOf(chosen ?? baseBranchOf(ctx)),
+    tipOf(chosen ?? baseBranchOf(ctx), baseOid),
     known ? [...known.branches, ...known.lookalikes] : workspace.listBranches(`fix/${id}-`, fork),
   ])
   for (const {name: branch, oid} of known?.branches ?? branches) {

@@ -29,6 +29,8 @@ export interface TicketOptions {
   id: TicketId
   /** `--base`. */
   base?: string
+  /** The base's commit, if it has just been fetched. */
+  baseOid?: string
   /** The issue's, if it has been read. */
   pipeline?: Pipeline
   /** If it is open already. */

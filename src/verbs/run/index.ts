@@ -49,7 +49,7 @@ function conclude(
     summary,
     details: asMarkdown(body),
     view: [...body, summary],
-    next: failed && {verb: 'fix', target: failed.id},
+    next: failed?.next,
     data: {stopped: stop, counts, waves, skipped},
   }
 }
@@ -59,12 +59,12 @@ async function inWaves(ctx: Context, picker: Picker, first: Picked, options: Run
   const waves: Wave[] = []
   try {
     for (let picked = first; ; picked = await picker.next(batchSize)) {
-      const {triage, picks, failure} = picked
+      const {triage, picks, failure, baseOid} = picked
       const end = (stop: Stop) => conclude(ctx, waves, {stop, held: triage.skipped, maxWaves})
       if (failure && failure.category !== 'budget') throw failure
       if (picks.length === 0) return end(failure ? 'budget' : 'empty')
       ctx.ui.progress(`wave ${waves.length + 1}/${maxWaves}: fixing ${picks.map(({id}) => ticketName(id)).join(', ')}`)
-      const {attempts, fatal} = await (await import('./wave.ts')).fixWave(ctx, picks, {backlog, base})
+      const {attempts, fatal} = await (await import('./wave.ts')).fixWave(ctx, picks, {backlog, base, baseOid})
       waves.push({fetched: triage.fetched, actionable: triage.actionable.length, tickets: attempts})
       if (ctx.ui.interactive) ctx.ui.show(showWaves(waves, maxWaves).slice(-1))
       ctx.signal.throwIfAborted()
@@ -84,7 +84,7 @@ export async function run(ctx: Context, options: RunOptions): Promise<Outcome> {
   await authorize(ctx, 'run')
   await authorize(ctx, 'fix')
   const {backlog, filter} = await chooseTickets(ctx, options)
-  const picker = new Picker(ctx, backlog, filter)
+  const picker = new Picker(ctx, backlog, {filter, base: options.base})
   const first = await picker.next(options.batchSize)
   if (ctx.dryRun && first.failure) throw first.failure
   const outcome = ctx.dryRun ? plan(ctx, first) : await inWaves(ctx, picker, first, {...options, backlog})

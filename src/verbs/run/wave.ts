@@ -17,6 +17,7 @@ const RESULTS = {done: 'passed', nothing: 'skipped', waiting: 'waiting', failed:
 export interface Fixing {
   backlog: Backlog
   base?: string
+  baseOid?: string
 }
 
 /** Fixes the tickets side by side. One's failure leaves the others to finish. */
@@ -47,7 +48,7 @@ export async function fixWave(
       if (FATAL.has(category)) fatal ??= failure
       const result = category === 'busy' ? 'skipped' : category === 'held' ? 'waiting' : 'failed'
       const kept = facts.kept && {branch: facts.kept.branch, pushed: facts.kept.pushed}
-      return {...ticket, result, reason: oneLine(message), category, kept}
+      return {...ticket, result, reason: oneLine(message), category, kept, next: facts.next}
     }
   }
 
