@@ -12,18 +12,13 @@ function withFeedback(w, role) {
   return `${role} ${pull.number}`
 }
 
-/**
- * Seals are digests of links with the sandbox's port in them, marks are digests of ids that a rerun shifts, and a
- * thread's line moves once a fix is pushed above it.
- */
-const normalise = (state) =>
-  JSON.parse(JSON.stringify(state).replaceAll(/\b(lines=|marks=|mean\.js:)[\da-f.]+/g, '$1*'))
+/** A thread's line moves once a fix is pushed above it, so a rerun cites the new one. */
+const normalise = (state) => JSON.parse(JSON.stringify(state).replaceAll(/mean\.js:\d+/g, 'mean.js:LINE'))
 
 export default [
   {name: 'respond', seed: (w) => `respond ${reviewedPull(w).number}`},
   {
     name: 'review',
-
     seed(w) {
       w.model.on('reviewer', findings([NAN]))
       return `review ${meanPull(w).number}`
@@ -33,7 +28,6 @@ export default [
   {name: 'rework', seed: (w) => withFeedback(w, 'rework')},
   {
     name: 'review loop',
-
     seed(w) {
       w.model.on('reviewer', findings([NAN]))
       w.model.on({role: 'reviewer', prompt: 'list.length === 0'}, findings())
