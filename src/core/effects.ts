@@ -96,8 +96,11 @@ const changed = (fields: Record<string, string | undefined>) =>
 export function describeEffect(effect: Effect): string {
   switch (effect.kind) {
     case 'comment':
+      if (effect.post.kind === 'status') return `post this run's status on ${at(effect.on)}`
       return `comment on ${at(effect.on)}: ${oneLine(effect.post.text, 80)}`
     case 'editComment':
+      if (effect.post.kind === 'status')
+        return `update ${effect.comment.databaseId ? `status comment ${effect.comment.databaseId}` : 'the status'}`
       return `edit ${effect.comment.databaseId ? `comment ${effect.comment.databaseId}` : 'the new comment'}: ${oneLine(effect.post.text, 80)}`
     case 'deleteComment':
       return `delete comment ${effect.comment.databaseId}`
