@@ -1,3 +1,4 @@
+import {memo} from '../memo.ts'
 import {type Report, wordsIn} from './report.ts'
 import {DENSE} from './template.ts'
 
@@ -21,15 +22,11 @@ const SMALL_WORDS = new Set(
 
 const stem = (word: string) => (word.length > 4 ? word.replace(/(?:ing|ed|es|e|(?<!s)s)$/, '') : word)
 
-/** Words, and pairs of characters in scripts that have no spaces. */
-function termsOf(words: string[], dense: boolean): string[] {
-  const terms: string[] = []
-  for (const word of words) {
-    if (dense && word.length > 2 && word.search(DENSE) !== -1) {
-      for (let at = 0; at < word.length - 1; at++) terms.push(word.slice(at, at + 2))
-    } else if (!SMALL_WORDS.has(word)) terms.push(word)
-  }
-  return terms
+/** The word's stem, or its pairs of characters in a script that has no spaces. */
+function termsOf(word: string): string[] {
+  if (word.length > 2 && word.search(DENSE) !== -1)
+    return Array.from({length: word.length - 1}, (_, at) => word.slice(at, at + 2))
+  return SMALL_WORDS.has(word) ? [] : [stem(word)]
 }
 
 /** Terms as numbers in ascending order, which take little room and compare in one pass. */
@@ -41,25 +38,45 @@ interface Print {
   all: Uint32Array
 }
 
-function printsOf(reports: Report[]): {prints: Print[]; uses: Uint32Array} {
-  const stems = new Map<string, number>()
+function distinct(terms: number[]): Uint32Array {
+  const sorted = new Uint32Array(terms).sort()
+  let length = 0
+  for (const term of sorted) if (length === 0 || sorted[length - 1] !== term) sorted[length++] = term
+  return sorted.subarray(0, length)
+}
+
+function printsOf(reports: Report[]): {prints: Print[]; uses: number[]} {
   const ids = new Map<string, number>()
-  const intern = (key: string) => stems.get(key) ?? stems.set(key, stems.size).size - 1
-  const idOf = (term: string) => {
-    const id = ids.get(term) ?? intern(stem(term))
-    ids.set(term, id)
-    return id
+  const byWord = new Map<string, number[]>()
+  const uses: number[] = []
+  const idOf = (term: string) => memo(ids, term, () => uses.push(0) - 1)
+  const numbered = (text: string) => {
+    const terms: number[] = []
+    for (const word of wordsIn(text)) for (const id of memo(byWord, word, () => termsOf(word).map(idOf))) terms.push(id)
+    return terms
   }
-  const numbered = (text: string) => termsOf(wordsIn(text), text.slice(0, 1500).search(DENSE) !== -1).map(idOf)
-  const sorted = (terms: number[]) => Uint32Array.from(new Set(terms)).sort()
   const prints = reports.map((report) => {
     const [title, content] = [numbered(report.title), numbered(report.content)]
-    const heading = intern(` ${title.join(' ')}`)
-    return {heading, title: sorted(title), content: sorted(content), all: sorted([...title, ...content])}
+    const heading = idOf(` ${title.join(' ')}`)
+    const all = distinct(title.concat(content))
+    for (const term of all) uses[term] = (uses[term] ?? 0) + 1
+    uses[heading] = (uses[heading] ?? 0) + 1
+    return {heading, title: distinct(title), content: distinct(content), all}
   })
-  const uses = new Uint32Array(stems.size)
-  for (const {heading, all} of prints) for (const term of [heading, ...all]) uses[term] = (uses[term] ?? 0) + 1
   return {prints, uses}
+}
+
+/** The rarest of the terms that some other report has too. */
+function rarest(terms: Uint32Array, uses: number[], most: number): number[] {
+  const found: number[] = []
+  for (const term of terms) {
+    const used = uses[term] ?? 0
+    let at = found.length
+    while (at > 0 && used < (uses[found[at - 1] ?? 0] ?? 0)) at--
+    if (used > 1 && at < most) found.splice(at, 0, term)
+    if (found.length > most) found.pop()
+  }
+  return found
 }
 
 /** From 0 to 1. A term counts for less the more reports have it, so a shared template or log makes no likeness. */
@@ -86,18 +103,18 @@ function compare(a: Print, b: Print, weights: Float32Array): {copy: boolean; clo
 /** Each report is compared with the few that share its rarest terms, so the work grows with the list and no faster. */
 export function findDuplicates(reports: Report[]): Likeness[] {
   const {prints, uses} = printsOf(reports)
-  const usesOf = (term: number) => uses[term] ?? 0
   // In a short list nearly every shared term would look common, so it is weighed as part of a longer one.
   const weights = Float32Array.from(uses, (used) => Math.log(1 + (reports.length + 50) / used))
-  const readers = new Map<number, number[]>()
+  const readers = uses.map((used): number[] | undefined => (used > 1 ? [] : undefined))
+  const enlist = (term: number, position: number) => {
+    const list = readers[term]
+    if (list && list.length < READERS_PER_TERM) list.push(position)
+  }
   return prints.map((print, position) => {
-    const rarest = (terms: Uint32Array) =>
-      [...terms].filter((term) => usesOf(term) > 1).sort((a, b) => usesOf(a) - usesOf(b))
-    const shared = rarest(print.all)
     const votes = new Map<number, number>()
-    for (const term of [print.heading, ...rarest(print.title).slice(0, PROBES / 2), ...shared.slice(0, PROBES)]) {
+    for (const term of [print.heading, ...rarest(print.title, uses, PROBES / 2), ...rarest(print.all, uses, PROBES)]) {
       const weight = (weights[term] ?? 0) * (term === print.heading ? PROBES : 1)
-      for (const other of readers.get(term) ?? []) votes.set(other, (votes.get(other) ?? 0) + weight)
+      for (const other of readers[term] ?? []) votes.set(other, (votes.get(other) ?? 0) + weight)
     }
     const closest = [...votes]
       .sort((a, b) => b[1] - a[1])
@@ -106,11 +123,8 @@ export function findDuplicates(reports: Report[]): Likeness[] {
       .sort((a, b) => b.closeness - a.closeness)
     const copyOf = closest.find(({copy}) => copy)?.other
     if (copyOf !== undefined) return {copyOf, alike: []}
-    for (const term of [print.heading, ...shared]) {
-      const list = readers.get(term)
-      if (!list) readers.set(term, [position])
-      else if (list.length < READERS_PER_TERM) list.push(position)
-    }
+    enlist(print.heading, position)
+    for (const term of print.all) enlist(term, position)
     const alike = closest.filter(({closeness}) => closeness >= LEAST_CLOSENESS).slice(0, MOST_ALIKE)
     return {alike: alike.map(({other}) => other)}
   })
