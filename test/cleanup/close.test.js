@@ -159,7 +159,7 @@ describe('close', () => {
     declined.type('\r')
     const {screen, writes, code} = await declined.done
     assert.deepEqual([code, writes], [0, 0])
-    assert.match(screen, new RegExp(`delete +branch ${branch}[^]*declined`))
+    assert.match(screen, new RegExp(`close +PR #5 +Feature #1: Export counts[^]*delete +branch ${branch}[^]*declined`))
 
     const asked = w.terminal('close 1')
     await asked.waitFor(/\(y\/N\)/)

@@ -3,6 +3,7 @@ import type {Effect} from '../effects.ts'
 import type {Author, Comment, Issue, Pull} from '../entities.ts'
 import {labelsAmong} from '../labels.ts'
 import {count} from '../lines.ts'
+import type {Pipeline} from '../pipeline.ts'
 import {oneLine} from '../prose.ts'
 import {unstamped} from '../stamp.ts'
 
@@ -74,10 +75,16 @@ export const mergeChanges = (...attempts: Change[][]): Change[] => [
   ...new Map(attempts.flat().map((change) => [subjectOf(change), change])).values(),
 ]
 
+export type Titles = Map<number, string>
+
+export const titlesOf = ({issue, tasks, related}: Pipeline): Titles =>
+  new Map([issue, ...tasks.map((task) => task.issue), ...related].map(({number, title}) => [number, title]))
+
 export const nameOf = ({login, bot}: Author): string =>
   login === null ? 'a deleted account' : login + (bot ? '[bot]' : '')
 
-function detailOf(change: Change): string {
+function detailOf(change: Change, titles?: Titles): string {
+  if (change.kind === 'pull' || change.kind === 'issue') return titles?.get(change.number) ?? ''
   if (change.kind === 'branch') return change.oid
   if (change.kind === 'base') return `${change.from} → ${change.to}`
   return change.kind === 'comment' ? `${nameOf(change.author)}: ${oneLine(unstamped(change.body), 60)}` : ''
@@ -109,13 +116,13 @@ export function tally(changes: Change[], tense: Tense): string {
 }
 
 /** A row for each change. Labels are only counted, since they would double the table. */
-export function changeRows(changes: Change[], tense: Tense): string[][] {
+export function changeRows(changes: Change[], tense: Tense, titles?: Titles): string[][] {
   return KINDS.filter((kind) => kind !== 'labels')
     .flatMap((kind) => ofKind(changes, kind))
     .map((change) => [
       WORDS[change.kind][tense],
       subjectOf(change),
-      change.kind === 'base' && tense === 'back' ? `${change.to} → ${change.from}` : detailOf(change),
+      change.kind === 'base' && tense === 'back' ? `${change.to} → ${change.from}` : detailOf(change, titles),
     ])
 }
 

@@ -2,7 +2,7 @@ import {parseTaskBranch} from '../branches.ts'
 import type {Author, Branch, Comment, Pull, Threaded} from '../entities.ts'
 import {PIPELINE_LABELS, TASK_LABELS} from '../labels.ts'
 import type {Pipeline} from '../pipeline.ts'
-import {isRunning} from '../status.ts'
+import {lastState} from '../status.ts'
 import {type Act, type Change, changesOf, closing, type Left, unlabelling} from './changes.ts'
 
 export interface ClosePlan {
@@ -28,8 +28,7 @@ export function startersOf(comments: Comment[], pulls: Pull[] = []): Author[] {
 }
 
 /** Whether a run of this verb never got to end its status, which then still says that it is running. */
-export const wasCutShort = ({comments}: Threaded, verb: string): boolean =>
-  comments.some((comment) => isRunning(comment) && comment.stamp?.fields.verb === verb)
+export const wasCutShort = (thread: Threaded, verb: string): boolean => lastState(thread, verb) === 'running'
 
 /** The branches and pull requests that belong to the issue. An issue that is itself a task has its own. */
 export function belongings({issue, tasks, branches, looseBranches, pulls, related}: Pipeline) {

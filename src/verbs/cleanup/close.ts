@@ -1,5 +1,5 @@
 import {issueInBranchName, parseTaskBranch} from '../../core/branches.ts'
-import {effectsOf, type Left, mergeChanges, subjectOf} from '../../core/cleanup/changes.ts'
+import {effectsOf, type Left, mergeChanges, subjectOf, titlesOf} from '../../core/cleanup/changes.ts'
 import {belongings, closeChanges, planClose, startersOf, wasCutShort} from '../../core/cleanup/close.ts'
 import {summariesIn, type Summary, summaryPost} from '../../core/cleanup/summary.ts'
 import type {Applied, Effect} from '../../core/effects.ts'
@@ -43,7 +43,8 @@ async function propose(ctx: Context, number: number | undefined) {
   await authorize(ctx, 'close', {starters: startersOf(thread.comments, pipeline.pulls)})
   const {baseBranch: base, integrationBranch: integration} = ctx.settings
   const plan = planClose(pipeline, {default: github.repo.defaultBranch, base, integration})
-  return {issue: thread.number, changes: closeChanges(plan), left: plan.left, thread, plan, related: pipeline.related}
+  const report = {issue: thread.number, changes: closeChanges(plan), left: plan.left, titles: titlesOf(pipeline)}
+  return {...report, thread, plan, related: pipeline.related}
 }
 
 type Proposal = Awaited<ReturnType<typeof propose>>

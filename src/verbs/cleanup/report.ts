@@ -1,4 +1,12 @@
-import {type Change, changeData, changeRows, type Left, tally, type Tense} from '../../core/cleanup/changes.ts'
+import {
+  type Change,
+  changeData,
+  changeRows,
+  type Left,
+  tally,
+  type Tense,
+  type Titles,
+} from '../../core/cleanup/changes.ts'
 import {leftList} from '../../core/cleanup/summary.ts'
 import type {Outcome, View} from '../../core/outcome.ts'
 import type {Context} from '../../run/context.ts'
@@ -7,11 +15,13 @@ export interface Report {
   issue: number
   changes: Change[]
   left: Left[]
+  /** For the person who is asked to confirm. */
+  titles?: Titles
 }
 
-export function tableOf({changes, left}: Report, tense: Tense): View {
+export function tableOf({changes, left, titles}: Report, tense: Tense): View {
   const kept = left.map(({what, why}) => [tense === 'plan' ? 'leave' : 'left', what, why])
-  return [{head: ['', 'WHAT', 'DETAIL'], rows: [...changeRows(changes, tense), ...kept]}]
+  return [{head: ['', 'WHAT', 'DETAIL'], rows: [...changeRows(changes, tense, titles), ...kept]}]
 }
 
 /** What this run changed and left. `idle` is the summary when it changed nothing. */

@@ -1,4 +1,4 @@
-import {changesOf, effectsOf} from '../../core/cleanup/changes.ts'
+import {changesOf, effectsOf, titlesOf} from '../../core/cleanup/changes.ts'
 import {startersOf} from '../../core/cleanup/close.ts'
 import {planBody, planRevert, revertActs, type RevertPlan} from '../../core/cleanup/revert.ts'
 import type {Issue} from '../../core/entities.ts'
@@ -30,7 +30,7 @@ async function propose(ctx: Context, number: number) {
   const thread = pipeline.issue
   await authorize(ctx, 'revert', {starters: startersOf(thread.comments, pipeline.pulls)})
   const plan = planRevert(pipeline, planBody(thread, await edited))
-  return {...reportOf(thread, plan), thread, plan}
+  return {...reportOf(thread, plan), titles: titlesOf(pipeline), thread, plan}
 }
 
 /** The body names the tasks, so it is restored after they are closed. The labels go last. */
