@@ -15,10 +15,11 @@ describe('undo', () => {
     tasks[1].reopen().close({reason: 'NOT_PLANNED'})
 
     const {json} = await ducks(w, 'undo 1 --json', {code: 3})
-    assert.deepEqual(
-      json.left.map(({what}) => what).sort(),
-      [`PR #${pulls[0].number}`, `branch ${head}`, `issue #${tasks[1].number}`],
-    )
+    assert.deepEqual(json.left.map(({what}) => what).sort(), [
+      `PR #${pulls[0].number}`,
+      `branch ${head}`,
+      `issue #${tasks[1].number}`,
+    ])
     assert.deepEqual([w.repo.oid(head), tasks[1].state], [theirs, 'CLOSED'])
     for (const item of [feature, tasks[0], pull, pulls[1]]) assert.equal(item.state, 'OPEN')
     await assertIdle(w, 'undo 1', {code: 3})

@@ -5,8 +5,11 @@ import {pipeline} from '../../sandbox/fixtures.js'
 
 const world = {provider: null}
 
-/** A summary's record is packed, which hides its commit ids from the masking. `recordIsWhole` looks into it. */
-const normalise = (state) => JSON.parse(JSON.stringify(state).replaceAll(/record=\S+/g, 'record=*'))
+/**
+ * A summary's record is packed, which hides its commit ids from the masking: `recordIsWhole` looks into it. A repost
+ * names the minute in which its world was seeded.
+ */
+const normalise = (state) => JSON.parse(JSON.stringify(state).replaceAll(/record=\S+|[\d-]{10} at \d\d:\d\d UTC/g, '*'))
 
 function recordIsWhole(w) {
   const [summary, ...others] = summariesIn(w.repo.item(1).comments.map(({body}) => ({stamp: readStamp(body)})))
