@@ -18,7 +18,7 @@ const works = async (w, program, args) => (await w.exec(program, args).catch(() 
 describe('the checks of a fix', () => {
   it('end at their deadline', async () => {
     const run = 'node -e "setInterval(() => {}, 1000)"'
-    const w = await buggy({checks: {commands: [{run}], timeout_minutes: 0.02}})
+    const w = await buggy({checks: {commands: [{run}], timeout_minutes: 0.01}})
     scriptTicket(w.model, edit(...FIX))
     const {json} = await expect(w, 1, 'fix 1 --iterations 1 --json')
     assert.match(json.error.message, /ran out of time after 1 attempt/)

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import {setTimeout as sleep} from 'node:timers/promises'
+import {globSync} from 'tinyglobby'
 import {FIX} from '../sandbox/fixtures.js'
 import {edit, error, hang, read, write} from '../sandbox/model.js'
 import {DIAGNOSIS, fixed, scriptTicket, SUMMARY} from './scripts.js'
@@ -95,6 +97,20 @@ describe('the work on a ticket', () => {
     assert.deepEqual(changed(w.repo, BRANCH), ['menu.txt', 'src/sum.js'])
     assert.equal(w.repo.log(BRANCH)[0].parents[1], w.repo.oid('main'))
     assert.match(w.repo.pulls[0].body, /starts at one[^]*Kept both/)
+  })
+
+  it('survives Ctrl-C in a terminal during a check, without what the check wrote', async () => {
+    const slow = "require('fs').writeFileSync('report.xml', ''); setInterval(() => {}, 1000)"
+    const w = await buggy({files: {'slow.cjs': slow}, checks: {commands: [{run: 'node slow.cjs'}]}})
+    scriptTicket(w.model, edit(...FIX))
+    const run = w.terminal('fix 1')
+    const checking = () => globSync('**/report.xml', {cwd: w.home, dot: true}).length > 0
+    while (!checking()) assert.equal(await Promise.race([run.done, sleep(100)]), undefined)
+    run.type('\u0003')
+    const {code, screen} = await run.done
+    assert.equal(code, 130, screen)
+    assert.deepEqual(changed(w.repo, BRANCH), [HANDOFF, 'src/sum.js'])
+    assert.match(w.repo.item(1).comments[0].body, /^🚫/)
   })
 
   it('is never pushed over a person’s commit', async () => {
