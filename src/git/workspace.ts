@@ -7,7 +7,7 @@ import {secretsOf} from '../core/secrets.ts'
 import {fullName, hostName, parseRemote, type RepoName} from '../core/target.ts'
 import type {Clone} from './clone.ts'
 import {Pool} from './pool.ts'
-import {type Config, Git, splitNul} from './program.ts'
+import {type Config, Git} from './program.ts'
 import {Remote, type RemoteBranch, type Source} from './remote.ts'
 import {type Identity, ownedMessage, PLAIN_DIFF, Repository} from './repository.ts'
 import type {Worktree} from './worktree.ts'
@@ -166,11 +166,6 @@ export class Workspace {
   /** What `head` changes since it parted from `base`, as a pull request shows it. */
   async diff(base: string, head: string): Promise<string> {
     return this.repository.git.run(['diff-tree', '-p', '-U3', ...PLAIN_DIFF, await this.mergeBase(base, head), head])
-  }
-
-  async changedFiles(base: string, head: string): Promise<string[]> {
-    const since = await this.mergeBase(base, head)
-    return splitNul(await this.repository.git.run(['diff-tree', '-r', '-z', '--name-only', since, head]))
   }
 
   /** The user's local branch of that name, if it has everything in `commit` and more. */

@@ -8,6 +8,9 @@ import {gitFixture, put, SERVER} from './fixture.js'
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`
 
+const changedFiles = async (workspace, base, head) =>
+  (await workspace.diff(base, head)).match(/(?<=^\+{3} b\/)[^\t\n]+/gm)
+
 describe('the workspace', () => {
   let repo
   beforeEach(() => (repo = gitFixture({'a.txt': 'one\n', 'sample.txt': `${TOKEN} old\n`, '.gitignore': 'deps/\n'})))
@@ -53,7 +56,7 @@ describe('the workspace', () => {
     const moved = repo.push('main', {'later.txt': 'x\n'}, 'main')
     const [base, head] = await Promise.all([workspace.fetch({branch: 'main'}), workspace.fetch({branch})])
     assert.equal(base, moved)
-    assert.deepEqual(await workspace.changedFiles(base, head), ['b c.txt'])
+    assert.deepEqual(await changedFiles(workspace, base, head), ['b c.txt'])
     assert.match(await workspace.diff(base, head), /^\+two$/m)
     assert.equal(await workspace.readFile(head, 'b c.txt'), 'two\n')
     await assert.rejects(workspace.fetch({branch: 'absent'}), {category: 'not-found'})
@@ -166,7 +169,7 @@ describe('the workspace', () => {
     repo.git('clone', '--depth=1', '--no-single-branch', repo.url, shallow)
     const workspace = await repo.open({clone: await findClone(shallow)})
     const [base, head] = [await workspace.fetch({branch: 'main'}), await workspace.fetch({branch: 'topic'})]
-    assert.deepEqual(await workspace.changedFiles(base, head), ['b.txt'])
+    assert.deepEqual(await changedFiles(workspace, base, head), ['b.txt'])
   })
 
   it("tells when the user's branch is ahead", async () => {
