@@ -11,7 +11,7 @@ const OUT = 'src/generated'
 function writeSchema(file) {
   const name = path.basename(file, '.schema.json')
   const json = JSON.parse(readFileSync(file, 'utf8'))
-  const ajv = new Ajv({allErrors: true, verbose: true, allowUnionTypes: true, code: {source: true}})
+  const ajv = new Ajv({allErrors: true, verbose: true, allowUnionTypes: true, inlineRefs: false, code: {source: true}})
   writeFileSync(`${OUT}/${name}.validate.cjs`, `// @ts-nocheck\n${standalone.default(ajv, ajv.compile(json))}`)
   writeFileSync(
     `${OUT}/${name}.ts`,

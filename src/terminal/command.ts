@@ -5,6 +5,7 @@ import {fullName, readTarget, type RepoName, sameRepo} from '../core/target.ts'
 import type {Context} from '../run/context.ts'
 import type {CommonFlags, Invocation, Terminal} from '../run/open-context.ts'
 import {useProxy} from '../system/proxy.ts'
+import {spareFetchTheOptimiser} from '../system/fetch.ts'
 import {repoFlag} from './flags.ts'
 import type {Printing} from './result.ts'
 
@@ -63,6 +64,7 @@ export abstract class BaseCommand extends Command {
     printing.repo = named ?? common.repo
     await useProxy(env)
     const signal = watchSignals()
+    spareFetchTheOptimiser()
     const ui = await (await import('./ui.ts')).openUi(env, signal)
     const world = {env, cwd: process.cwd(), signal, ui}
     const command = ['ducks', this.id?.replaceAll(':', ' '), ...this.argv].join(' ')
