@@ -1,6 +1,7 @@
 import type {ErrorObject} from 'ajv'
 import {distance} from 'fastest-levenshtein'
 import {Failure} from '../core/failure.ts'
+import {sameName} from '../core/labels.ts'
 import type {Schema} from '../core/schema.ts'
 import type {JsonFile} from './json.ts'
 
@@ -87,8 +88,21 @@ function explain(error: ErrorObject, root: Shape, refuse: Refusal): string {
   }
 }
 
+/** A choice may be typed in any case, as in a flag or a variable, so it is given the schema's own spelling. */
+function respell(root: unknown, errors: ErrorObject[]): void {
+  for (const error of errors) {
+    const {keyword, params, data, propertyName} = error
+    if (keyword !== 'enum' || typeof data !== 'string' || propertyName !== undefined) continue
+    const choice = (params.allowedValues as unknown[]).find((one) => typeof one === 'string' && sameName(one, data))
+    const path = pathOf(error)
+    const parent = path.slice(0, -1).reduce((value, key) => (value as Record<string, unknown>)[key], root)
+    if (choice) (parent as Record<string, unknown>)[path.at(-1) ?? ''] = choice
+  }
+}
+
 /** The file's value, or a failure that names every fault with its line. */
 export function validated<T>(file: JsonFile, schema: Schema<T>, refuse: Refusal = () => undefined): T {
+  if (!schema.validate(file.value)) respell(file.value, schema.validate.errors ?? [])
   if (schema.validate(file.value)) return file.value
   const errors = (schema.validate.errors ?? []).filter(({keyword}) => keyword !== 'propertyNames')
   const faults = errors

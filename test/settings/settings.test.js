@@ -96,6 +96,24 @@ describe('settings', () => {
     assert.deepEqual(turns, [1, 2, 3, 4, 50])
   })
 
+  it('take a choice in any case, as a variable does', async () => {
+    const home = mkdtempSync(path.join(tmpdir(), 'ducks-settings-'))
+    try {
+      mkdirSync(path.join(home, 'ducks'))
+      writeFileSync(
+        path.join(home, 'ducks', 'config.json'),
+        '{"provider": "ANTHROPIC", "defaults": {"effort": "High"}}',
+      )
+      assert.deepEqual(await readUserConfig({XDG_CONFIG_HOME: home}), {
+        provider: 'anthropic',
+        defaults: {effort: 'high'},
+      })
+    } finally {
+      rmSync(home, {recursive: true})
+    }
+    assert.equal(settings({repoConfig: ducks({defaults: {merge_method: 'Squash'}})}).mergeMethod, 'squash')
+  })
+
   it("let a flag replace a role's own choice", () => {
     const userConfig = {provider: 'openai', roles: {reviewer: {model: 'gpt-5', effort: 'max'}}}
     assert.deepEqual(settings({userConfig, flags: {model: 'o3'}}).model.roles, {reviewer: {effort: 'max'}})
