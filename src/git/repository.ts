@@ -1,3 +1,4 @@
+import path from 'node:path'
 import PQueue from 'p-queue'
 import {branchTrailer} from '../core/branches.ts'
 import {memo} from '../core/memo.ts'
@@ -64,6 +65,13 @@ export class Repository {
     ])
     const signs = !options.dryRun && /^(true|yes|on|1)$/i.test(config.get('commit.gpgsign') ?? '')
     return new Repository(identified, gitDir, config, signs)
+  }
+
+  /** Where the user's hooks are. git itself expands a `~`, under another key since ducks overrides the real one. */
+  async hooksFolder(): Promise<string> {
+    const given = this.config.get('core.hookspath')
+    if (given === undefined) return path.join(this.gitDir, 'hooks')
+    return this.git.configured([['ducks.hooksPath', given]]).line(['config', '--type=path', 'ducks.hooksPath'])
   }
 
   /** The commit that a full ref or an id names, if it is here. */

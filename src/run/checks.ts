@@ -76,10 +76,9 @@ export class Checks {
     return memo(this.known.surveys, tree, () => this.readSurvey(tree))
   }
 
-  private preCommitHook(worktree: Worktree): Step[] {
+  private async preCommitHook(worktree: Worktree): Promise<Step[]> {
     if (!this.ctx.settings.checks.gitHooks) return []
-    const {config, gitDir} = this.workspace.repository
-    const folder = [config.get('core.hookspath') ?? path.join(gitDir, 'hooks'), '.husky', '.githooks']
+    const folder = [await this.workspace.repository.hooksFolder(), '.husky', '.githooks']
       .map((name) => path.resolve(worktree.dir, name))
       .find((dir) => existsSync(path.join(dir, 'pre-commit')))
     return folder ? [{name: 'pre-commit', run: 'git hook run pre-commit', hooks: folder}] : []
@@ -89,7 +88,7 @@ export class Checks {
   private async plan(worktree: Worktree, tree: string, baseTree: string): Promise<Plan> {
     const [own, base] = await Promise.all([this.survey(tree), this.survey(baseTree)])
     const dropped = base.commands.filter(({name}) => !own.commands.some((check) => check.name === name))
-    return {setup: own.setup, commands: [...this.preCommitHook(worktree), ...own.commands, ...dropped]}
+    return {setup: own.setup, commands: [...(await this.preCommitHook(worktree)), ...own.commands, ...dropped]}
   }
 
   private async execute(worktree: Worktree, step: Step, setup: boolean): Promise<FailedCheck | number> {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import {chmodSync, existsSync, readFileSync} from 'node:fs'
+import {chmodSync, existsSync, readFileSync, renameSync} from 'node:fs'
 import path from 'node:path'
 import {pathToFileURL} from 'node:url'
 import {FIX, project} from '../sandbox/fixtures.js'
@@ -64,6 +64,11 @@ describe('the user’s git', () => {
     assert.equal(w.repo.file(pull.head, 'notes.txt'), 'Done.\n')
     assert.match(pull.body, /pre-commit` passed/)
     assert.equal(existsSync(ran), false)
+
+    renameSync(path.join(w.clone, '.git/hooks'), path.join(w.home, 'hooks'))
+    w.git('config', 'core.hooksPath', '~/hooks')
+    await expect(w, 0, `fix ${reportBug(w).number}`)
+    assert.match(w.repo.pulls[2].body, /pre-commit` passed/)
   })
 
   it('converts line endings, and the change holds none of that', async () => {
