@@ -1,3 +1,5 @@
+import {take, tallyOf} from './tally.ts'
+
 /** For git, which can find the files to look at in one pass. */
 export const MAY_BE_MARKER = '^[<|=>]{7}'
 
@@ -6,11 +8,6 @@ const markerLines = (text: string) =>
 
 /** Whether a merged file has more of any conflict marker than its sides had, as a heading's underline or a sample. */
 export function hasConflictMarkers(merged: string, sides: string[]): boolean {
-  const allowed = new Map<string, number>()
-  for (const line of sides.flatMap(markerLines)) allowed.set(line, (allowed.get(line) ?? 0) + 1)
-  return markerLines(merged).some((line) => {
-    const left = allowed.get(line) ?? 0
-    allowed.set(line, left - 1)
-    return left <= 0
-  })
+  const allowed = tallyOf(sides.flatMap(markerLines))
+  return markerLines(merged).some((line) => !take(allowed, line))
 }

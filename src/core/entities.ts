@@ -66,7 +66,6 @@ export interface Pull extends Item {
   /** `owner/name` of the repository that holds the head, when it is a fork. Empty if that fork is gone. */
   fork: string | null
   maintainerCanModify: boolean
-  mergeable: 'yes' | 'conflict' | 'unknown'
 }
 
 /** An issue or pull request with all its comments, oldest first. */

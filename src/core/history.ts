@@ -12,9 +12,8 @@ import {
   provenBlocks,
   type Region,
   scaffoldingOf,
-  take,
-  tallyOf,
 } from './regions.ts'
+import {take, tallyOf} from './tally.ts'
 
 export interface Revision {
   /** The whole body after the edit. Null once someone has erased it. */

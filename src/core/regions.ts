@@ -1,6 +1,7 @@
 import {type Block, blocksOf, heading, type Span} from './markdown.ts'
 import {autoducksMarker, digest, marker, parseMarker} from './markers.ts'
 import {isPlanData, taskLine, wordsOf} from './plan-syntax.ts'
+import {take, tallyOf} from './tally.ts'
 
 export const PLAN_ZONE = 'tactical'
 
@@ -102,19 +103,6 @@ const DESIGN_TITLES = new Map(
 export const designHeading = (block: Block): DesignSection | undefined => DESIGN_TITLES.get(heading(block)?.title ?? '')
 
 const FIXED_TITLES = /^(?:plan|progress|notes|summary|tasks|acceptance criteria|references|wave \d.*)$/
-
-/** Takes one from a tally, if any is left. */
-export function take(tally: Map<string, number>, key: string): boolean {
-  const left = tally.get(key) ?? 0
-  if (left > 0) tally.set(key, left - 1)
-  return left > 0
-}
-
-export function tallyOf(keys: string[]): Map<string, number> {
-  const tally = new Map<string, number>()
-  for (const key of keys) tally.set(key, (tally.get(key) ?? 0) + 1)
-  return tally
-}
 
 /** The blocks that are still as ducks sealed them. */
 export function provenBlocks({blocks, seal}: Region): Block[] {

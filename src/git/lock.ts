@@ -1,6 +1,7 @@
 import {randomUUID} from 'node:crypto'
 import {readFileSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs'
 import {hostname} from 'node:os'
+import {isAlive} from '../system/alive.ts'
 
 /** Longer than any process takes between creating a lock and writing its name there. */
 const UNSIGNED_FOR_MS = 10_000
@@ -17,19 +18,11 @@ function create(file: string): boolean {
   }
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
-}
-
 function isAbandoned(file: string): boolean {
   try {
     const [pid, , host] = readFileSync(file, 'utf8').split(' ')
     if (!pid) return Date.now() - statSync(file).mtimeMs > UNSIGNED_FOR_MS
-    return host === hostname() && !isRunning(Number(pid))
+    return host === hostname() && !isAlive(Number(pid))
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return false
     throw error

@@ -117,6 +117,27 @@ export class Repository {
     )
   }
 
+  async changedFiles(from: string, to: string): Promise<string[]> {
+    return splitNul(await this.git.run(['diff-tree', '-r', '-z', '--name-only', from, to]))
+  }
+
+  /** The commits that `head` has and `base` lacks, oldest first. */
+  async commitsAfter(base: string, head: string): Promise<{oid: string; message: string}[]> {
+    const log = await this.git.run([
+      'log',
+      '-z',
+      '--reverse',
+      '--topo-order',
+      '--format=%H %B',
+      `${base}..${head}`,
+      '--',
+    ])
+    return splitNul(log).map((entry) => {
+      const space = entry.indexOf(' ')
+      return {oid: entry.slice(0, space), message: entry.slice(space + 1)}
+    })
+  }
+
   /** The files in which a line that matches a pattern was added or removed. */
   async filesChanging(from: string, to: string, pattern: string): Promise<string[]> {
     return splitNul(await this.git.run(['diff-tree', '-r', '-z', '--name-only', '--text', `-G${pattern}`, from, to]))

@@ -73,10 +73,8 @@ export interface RawPull extends RawItem {
   isCrossRepository: boolean
   headRepository: {nameWithOwner: string} | null
   maintainerCanModify: boolean
-  mergeable?: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN'
 }
 
-/** GitHub has to compute `mergeable`, so add that field only where it is needed. */
 export const PULL_FIELDS = `${ITEM_FIELDS} state isDraft headRefName headRefOid baseRefName isCrossRepository
   headRepository { nameWithOwner } maintainerCanModify`
 
@@ -91,7 +89,6 @@ export function toPull(raw: RawPull): Pull {
     base: raw.baseRefName,
     fork: raw.isCrossRepository ? (raw.headRepository?.nameWithOwner ?? '') : null,
     maintainerCanModify: raw.maintainerCanModify,
-    mergeable: ({MERGEABLE: 'yes', CONFLICTING: 'conflict', UNKNOWN: 'unknown'} as const)[raw.mergeable ?? 'UNKNOWN'],
   }
 }
 

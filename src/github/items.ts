@@ -23,7 +23,7 @@ export async function readItem(github: GitHub, number: number): Promise<Threaded
   const {item} = await github.read<{item: ((RawIssue | RawPull) & RawThread) | null}>(
     () => `item: issueOrPullRequest(number: ${number}) {
       ... on Issue { ${issueFields(github)} ${THREAD_FIELDS} }
-      ... on PullRequest { ${PULL_FIELDS} mergeable ${THREAD_FIELDS} }
+      ... on PullRequest { ${PULL_FIELDS} ${THREAD_FIELDS} }
     }`,
   )
   if (!item) throw unknownNumber(github, number)

@@ -1,6 +1,7 @@
 import {setTimeout as sleep} from 'node:timers/promises'
 import {Octokit} from '@octokit/rest'
 import {Failure} from '../core/failure.ts'
+import {pause} from '../system/pause.ts'
 import type {Server} from './server.ts'
 import {Window} from './window.ts'
 
@@ -133,7 +134,7 @@ export class Transport {
     if (ms <= 0) return
     const {signal, notify} = this.options
     if (ms > 3000) notify(`waiting ${Math.ceil(ms / 1000)} s to stay within GitHub's rate limit`)
-    await sleep(ms, undefined, {signal}).catch(() => signal.throwIfAborted())
+    await pause(ms, signal)
   }
 
   async #send(route: string, parameters: object): Promise<Reply> {

@@ -3,6 +3,7 @@ import {Failure} from '../core/failure.ts'
 import {sameName} from '../core/labels.ts'
 import {fullName} from '../core/target.ts'
 import type {GitHub} from '../github/client.ts'
+import {readFirstFile} from '../github/files.ts'
 import type {Security, SecurityRule} from '../settings/settings.ts'
 import type {Context} from './context.ts'
 
@@ -34,12 +35,7 @@ async function isListed(github: GitHub, login: string, list: string[]): Promise<
 }
 
 async function codeowners(github: GitHub): Promise<string[]> {
-  const files = await github.read<Record<string, {text: string | null} | null>>(
-    CODEOWNERS_FILES.map(
-      (file, index) => `f${index}: object(expression: "HEAD:${file}") { ... on Blob { text } }`,
-    ).join(' '),
-  )
-  const text = Object.values(files).find(Boolean)?.text ?? ''
+  const text = await readFirstFile(github, CODEOWNERS_FILES)
   return [...new Set(text.replaceAll(/#.*/g, '').match(/(?<=\s)@[\w./-]+/g))]
 }
 

@@ -10,6 +10,7 @@ import {type Post, readStamp} from '../core/stamp.ts'
 import {hasLapsed, isRunning, LEASE_MS, type RunLabel, type RunState, statusPost} from '../core/status.ts'
 import type {Next} from '../core/step.ts'
 import {lit} from '../github/paging.ts'
+import {isAlive} from '../system/alive.ts'
 import type {Context} from './context.ts'
 
 const HEARTBEAT_MS = LEASE_MS / 5
@@ -20,14 +21,6 @@ function machineId(stateDir: string): string {
   mkdirSync(stateDir, {recursive: true, mode: 0o700})
   if (!existsSync(file)) writeFileSync(file, randomUUID())
   return digest(`${hostname()} ${readFileSync(file, 'utf8')}`)
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
-  }
 }
 
 /** How a run signs what it holds. */

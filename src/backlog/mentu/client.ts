@@ -1,4 +1,3 @@
-import {setTimeout as sleep} from 'node:timers/promises'
 import {type Category, Failure} from '../../core/failure.ts'
 import {oneLine} from '../../core/prose.ts'
 import type {Schema} from '../../core/schema.ts'
@@ -6,6 +5,7 @@ import {type Value as Commitment, schema as commitmentSchema} from '../../genera
 import {type Value as Memory, schema as memorySchema} from '../../generated/mentu-memory.ts'
 import {type Value as Operation, schema as operationSchema} from '../../generated/mentu-operation.ts'
 import {schema as statusSchema} from '../../generated/mentu-status.ts'
+import {pause} from '../../system/pause.ts'
 import type {MentuConnection} from './connection.ts'
 
 export type {Commitment, Memory, Operation}
@@ -133,7 +133,7 @@ export class MentuClient {
         if (!(error instanceof MentuFailure && error.passing) || tries === TRIES) throw error
         const wait = error.reply.retryAfterMs ?? 100 * 3 ** (tries - 1)
         if (wait > LONGEST_WAIT_MS) throw error
-        await sleep(wait, undefined, {signal: this.signal}).catch(() => this.signal.throwIfAborted())
+        await pause(wait, this.signal)
       }
     }
   }

@@ -1,4 +1,4 @@
-import {setTimeout as delay} from 'node:timers/promises'
+import {pause} from '../../system/pause.ts'
 import type {Session} from '../provider.ts'
 
 export const RETRIES = 7
@@ -8,5 +8,5 @@ export const backOffMs = (failures: number) => FIRST_WAIT_MS * 2 ** failures * (
 
 export async function waitOut(trouble: string, waitMs: number, session: Session): Promise<void> {
   session.emit({kind: 'notice', text: `${trouble}; trying again in ${Math.ceil(waitMs / 1000)} s`})
-  await delay(waitMs, undefined, {signal: session.signal})
+  await pause(waitMs, session.signal)
 }

@@ -1,4 +1,5 @@
 import {stripVTControlCharacters} from 'node:util'
+import {tallyOf} from '../../core/tally.ts'
 import {schema as listSchema} from '../../generated/list-tool.ts'
 import {schema as searchSchema} from '../../generated/search-tool.ts'
 import {schema as shellSchema} from '../../generated/shell-tool.ts'
@@ -51,13 +52,11 @@ export const search = defineTool({name: 'search', nature: 'reads', schema: searc
 
 /** The paths, with those deeper than `depth` folded into their folders. */
 function folded(paths: string[], depth: number): string[] {
-  const counts = new Map<string, number>()
-  for (const file of paths) {
+  const entries = paths.map((file) => {
     const parts = file.split('/')
-    const entry = parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file
-    counts.set(entry, (counts.get(entry) ?? 0) + 1)
-  }
-  return [...counts].map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} files)` : entry))
+    return parts.length > depth ? `${parts.slice(0, depth).join('/')}/` : file
+  })
+  return [...tallyOf(entries)].map(([entry, count]) => (entry.endsWith('/') ? `${entry} (${count} files)` : entry))
 }
 
 export const list = defineTool({name: 'list', nature: 'reads', schema: listSchema}, async (input, place) => {

@@ -26,6 +26,9 @@ const RECORD =
   /(?:^|\/)(?:adrs?|decisions|rfcs?|specs?|openspec)\/.*\.(?:mdx?|rst|adoc|txt)$|(?:^|\/)(?:adr-[^/]*|spec|design|architecture)\.md$/i
 const RECORDS_LISTED = 200
 
+/** A typed path as git lists it. */
+export const repoPath = (path: string): string => path.replaceAll('\\', '/').replace(/^\.\//, '')
+
 export function showRecords(files: Iterable<string>): string | false {
   const records = [...files].filter((file) => RECORD.test(file)).slice(0, RECORDS_LISTED)
   return records.length > 0 && tagged('decision-records', records.join('\n'))

@@ -3,7 +3,7 @@ import {describeItem} from '../../core/feedback/items.ts'
 import {type Class, CLASSES, type Decision} from '../../core/feedback/respond.ts'
 import {oneLine} from '../../core/prose.ts'
 import type {Context} from '../../run/context.ts'
-import {type Bench, type Choices, classify} from './classify.ts'
+import {type Bench, type Choices, classify, repoPath} from './classify.ts'
 import {planTable} from './report.ts'
 
 const CLASS_CHOICES: {name: string; value: Class | 'skip'}[] = [
@@ -14,7 +14,7 @@ const CLASS_CHOICES: {name: string; value: Class | 'skip'}[] = [
 async function askForRecord({ui}: Context, {files}: Bench): Promise<string | undefined> {
   for (;;) {
     const typed = await ui.ask('Which ADR or spec would it break? (its path; nothing to go back)')
-    const path = typed.trim().replaceAll('\\', '/').replace(/^\.\//, '')
+    const path = repoPath(typed.trim())
     if (!path || files.has(path)) return path || undefined
     ui.warn(`${path} is not a file of the repository`)
   }

@@ -8,11 +8,11 @@ import {paragraphs} from '../../core/lines.ts'
 import {tagged} from '../../core/prompt.ts'
 import {defuse, oneLine} from '../../core/prose.ts'
 import {schema, type Value as Report} from '../../generated/respond-fixes.ts'
-import {splitNul} from '../../git/program.ts'
 import {workshop} from '../../run/coding/roles.ts'
 import {type Job, withWork, type Work} from '../../run/coding/work.ts'
 import type {Context} from '../../run/context.ts'
 import {baseOf, headOf} from '../../run/feedback.ts'
+import {repoPath} from './classify.ts'
 import duties from './fix.md'
 
 export interface Fixes {
@@ -26,10 +26,7 @@ export interface Fixes {
 /** Ends the work before the checks run, since there is nothing for them to judge. */
 class NothingFixed extends Error {}
 
-const changedIn = async ({workspace, published}: Work, tree: string) =>
-  splitNul(await workspace.repository.git.run(['diff-tree', '-r', '-z', '--name-only', published, tree]))
-
-const tidy = (path: string) => path.replaceAll('\\', '/').replace(/^\.\//, '')
+const changedIn = ({workspace, published}: Work, tree: string) => workspace.repository.changedFiles(published, tree)
 
 function reportFaults({items}: Report, wanted: Decision[], changed: string[]): string[] {
   const claimed = items.filter(({fixed}) => fixed)
@@ -39,7 +36,7 @@ function reportFaults({items}: Report, wanted: Decision[], changed: string[]): s
       items.map(({item}) => item),
     ),
     ...claimed.flatMap(({item, files}) =>
-      files.filter((file) => !changed.includes(tidy(file))).map((file) => `${item}: ${file} has not changed`),
+      files.filter((file) => !changed.includes(repoPath(file))).map((file) => `${item}: ${file} has not changed`),
     ),
   ]
 }
@@ -49,7 +46,7 @@ function settle({items}: Report, wanted: Decision[], changed: string[]): Decisio
   return wanted.map((decision) => {
     const {id, thread} = decision.item
     const {fixed = false, note = '', files = []} = items.find(({item}) => item === id) ?? {}
-    const proof = files.length > 0 ? files.map(tidy) : thread ? [thread.path] : changed
+    const proof = files.length > 0 ? files.map(repoPath) : thread ? [thread.path] : changed
     if (fixed && proof.length > 0 && proof.every((file) => changed.includes(file))) return {...decision, text: note}
     return {item: decision.item, class: 'reply', text: `Not changed. ${fixed ? 'No edit was made for this.' : note}`}
   })

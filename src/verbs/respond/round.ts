@@ -6,7 +6,6 @@ import type {Feedback, PullCommit} from '../../core/feedback/snapshot.ts'
 import {count, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Step} from '../../core/step.ts'
-import {splitNul} from '../../git/program.ts'
 import {pushTargetOf} from '../../run/coding/places.ts'
 import type {Context} from '../../run/context.ts'
 import {collect, headOf, nothingTo, pipelineIssue, showSubject, withLogs} from '../../run/feedback.ts'
@@ -45,21 +44,7 @@ async function unpushedCommits(ctx: Context, feedback: Feedback): Promise<PullCo
   const workspace = await ctx.workspace()
   const head = await workspace.fetch(headOf(feedback))
   const local = await workspace.localAhead(feedback.pull.head, head)
-  if (!local) return []
-  const log = await workspace.repository.git.run([
-    'log',
-    '-z',
-    '--reverse',
-    '--topo-order',
-    '--no-show-signature',
-    '--format=%H %B',
-    `${head}..${local.oid}`,
-    '--',
-  ])
-  return splitNul(log).map((entry) => ({
-    oid: entry.slice(0, entry.indexOf(' ')),
-    message: entry.slice(entry.indexOf(' ') + 1),
-  }))
+  return local ? workspace.repository.commitsAfter(head, local.oid) : []
 }
 
 async function decide(

@@ -9,6 +9,7 @@ import {type TicketId, ticketName} from '../../core/ticket.ts'
 import type {Case, Judgement} from '../../core/triage/rank.ts'
 import {filledIn} from '../../core/triage/report.ts'
 import {type Value as Answer, schema} from '../../generated/triage.ts'
+import {readFirstFile} from '../../github/files.ts'
 import type {Model} from '../../llm/model.ts'
 import type {Context} from '../../run/context.ts'
 import {JudgementCache} from './cache.ts'
@@ -51,12 +52,7 @@ function shown(one: Case): string {
 
 async function describeProject({github, settings}: Context): Promise<string> {
   const names = ['README.md', 'readme.md', 'Readme.md', 'README.rst', 'README', '.github/README.md', 'docs/README.md']
-  const files = settings.backlog.project
-    ? {}
-    : await github.read<Record<string, {text: string | null} | null>>(
-        names.map((name, index) => `f${index}: object(expression: "HEAD:${name}") { ... on Blob { text } }`).join(' '),
-      )
-  const readme = Object.values(files).find(Boolean)?.text ?? ''
+  const readme = settings.backlog.project ? '' : await readFirstFile(github, names)
   // A README often opens with a screen of badges.
   const prose = readme.slice(0, 10 * README_SHOWN).replaceAll(/<[^<>]*>|!\[[^[\]]*\]|(?<=\])\([^()]*\)/g, '')
   const about = settings.backlog.project ?? oneLine(prose, README_SHOWN)

@@ -3,7 +3,7 @@ import {parseRunName} from '../../core/worker.ts'
 import {WORKFLOW_FILE, WORKFLOW_PATH} from '../../core/workflow.ts'
 import {readDispatchedRuns, readRun, type WorkflowRun} from '../../github/actions.ts'
 import type {Context} from '../../run/context.ts'
-import {pause} from '../../run/pause.ts'
+import {pause} from '../../system/pause.ts'
 
 export type WorkerRun = WorkflowRun & {worker: string; task: number}
 
