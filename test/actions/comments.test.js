@@ -225,7 +225,10 @@ describe('a comment', () => {
 
     const lost = await end('SIGKILL', {XDG_STATE_HOME: `${w.dir}/another-machine`})
     const run = [...w.github.nodes.values()].find(({databaseId}) => String(databaseId) === lost.env.GITHUB_RUN_ID)
-    w.repo.runs.push(Object.assign(run, {status: 'completed', conclusion: 'failure', by: 'maintainer'}))
+    const workflow = {workflowId: 1, name: 'ducks', title: 'ducks', path: '.github/workflows/ducks.yml'}
+    const place = {ref: 'main', oid: w.repo.oid('main'), url: `${w.repo.url}/actions/runs/${run.databaseId}`}
+    const ending = {status: 'completed', conclusion: 'failure', by: 'maintainer', createdAt: w.github.now()}
+    w.repo.runs.push(Object.assign(run, workflow, place, ending))
     w.model.on('developer', builds)
     w.model.on('reviewer', findings())
     const next = await say(w, plan.issue, '/execute').answer()

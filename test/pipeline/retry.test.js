@@ -1,42 +1,57 @@
 import assert from 'node:assert/strict'
-import {answer, error, hang, text, write} from '../sandbox/model.js'
+import {answer, error, hang, text, together, write} from '../sandbox/model.js'
 import {scriptPlanning} from '../planning/scripts.js'
 import {branchesOf, builds, done, feature, latch, on, pipelinePull, pond, pullsOf, said, taskIn} from './feature.js'
 
 const half = write('half.txt', 'half')
+
+/** One task for each way to fail, by its title. */
 const FAILURES = {
-  'no-changes': {steps: [done()], kept: false},
-  max_turns: {steps: [half, half, half, half], kept: true, retry: 'execute 2 --turns 4'},
-  infra: {steps: [half, error(400)], kept: true},
-  check_failed: {steps: [write('A.txt', 'BROKEN'), half, done()], kept: true, turns: 9},
+  Idle: {category: 'no-changes', steps: () => done(), retry: 'fix 2'},
+  Long: {category: 'max_turns', steps: (part) => [part, part, part], retry: 'execute 3 --turns 4'},
+  Longer: {category: 'max_turns', steps: (part) => [part, part, part], retry: 'execute 4 --turns 4'},
+  Crash: {category: 'infra', steps: (part) => [part, error(400)], retry: 'fix 5'},
+  Red: {
+    category: 'check_failed',
+    steps: (part) => [together(write('Red.txt', 'BROKEN'), part), done()],
+    retry: 'fix 6',
+  },
+}
+const RETRIES = {
+  'one task at a time': ['fix 2', 'execute 3 --turns 4', 'fix 4', 'fix 5', 'fix 6'],
+  'execute on the feature': ['execute 1'],
 }
 
 describe('retrying a failed task', () => {
-  for (const [category, {steps, kept, retry = 'fix 2', turns = 2}] of Object.entries(FAILURES)) {
-    for (const command of new Set([retry, 'fix 2', 'execute 1'])) {
-      it(`${category}, then ${command}: keeps the work, makes no second branch, and resumes`, async () => {
-        const w = await pond()
-        const f = feature(w, {A: [], After: ['A']})
-        const {A, After} = f.tasks
-        w.model.once('developer', steps)
-        const run = await w.ducks(`execute 1 --turns ${turns} --iterations 1 --json`)
-        assert.deepEqual([run.code, run.json.error.category, run.json.next], [1, category, `ducks ${retry}`])
-        for (const item of [A, f.issue])
-          assert.match(said(item, 'run failed')[0].body, new RegExp(`\`${category}\`[^]*\`ducks ${retry}\``))
-        assert.deepEqual(
-          [branchesOf(w, A).length, pullsOf(w, A), A.labels, After.state],
-          [kept ? 1 : 0, [], ['Task'], 'OPEN'],
-        )
-        if (kept) assert.match(w.repo.log(branchesOf(w, A)[0])[0].message, /^WIP:/)
+  for (const [way, commands] of Object.entries(RETRIES))
+    it(`${way}: keeps the work, makes no second branch, and resumes the pipeline`, async () => {
+      const w = await pond()
+      const titles = Object.keys(FAILURES)
+      const f = feature(w, {...Object.fromEntries(titles.map((title) => [title, []])), After: titles})
+      for (const title of titles)
+        w.model.once(on('developer', title), FAILURES[title].steps(write(`half-${title}`, '')))
+      const run = await w.ducks('execute 1 --turns 2 --iterations 1 --json')
+      assert.deepEqual([run.code, run.json.status], [1, 'failed'])
+      for (const [index, [title, {category, retry}]] of Object.entries(FAILURES).entries()) {
+        const task = f.tasks[title]
+        assert.equal(run.json.tasks[index].category, category)
+        const report = new RegExp(`on #${task.number}, category \`${category}\`[^]*\`ducks ${retry}\``)
+        for (const item of [task, f.issue]) assert.equal(item.comments.filter(({body}) => report.test(body)).length, 1)
+        const tips = branchesOf(w, task).map((branch) => w.repo.log(branch)[0].message.slice(0, 4))
+        assert.deepEqual([tips, pullsOf(w, task), task.labels], [title === 'Idle' ? [] : ['WIP:'], [], ['Task']])
+      }
 
+      for (const command of commands) {
+        assert.equal(f.tasks.After.state, 'OPEN')
         const again = await w.ducks(command)
         assert.equal(again.code, 0, again.stderr)
-        assert.deepEqual([branchesOf(w, A).length, pullsOf(w, A).length, After.state], [1, 1, 'CLOSED'])
-        assert.equal(w.repo.file(f.branch, 'half.txt'), kept ? 'half' : null)
-        assert.equal(pipelinePull(w, f).draft, false)
-      })
-    }
-  }
+      }
+      for (const title of titles) {
+        assert.deepEqual([branchesOf(w, f.tasks[title]).length, pullsOf(w, f.tasks[title]).length], [1, 1])
+        assert.equal(w.repo.file(f.branch, `half-${title}`), title === 'Idle' ? null : '')
+      }
+      assert.deepEqual([f.tasks.After.state, pipelinePull(w, f).draft], ['CLOSED', false])
+    })
 
   it('fix has the failed run’s turns unless told otherwise, and hears the last 10 comments', async () => {
     const w = await pond()
