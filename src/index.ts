@@ -1,6 +1,7 @@
 import {execute, type Hook} from '@oclif/core'
 
 export {commands} from './generated/commands.ts'
+export {HelpByJob} from './terminal/help.ts'
 
 const OWN_FLAGS = new Set(['--help', '-h', '--version'])
 

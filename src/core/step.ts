@@ -13,7 +13,8 @@ export type StepStyle = {form: 'terminal'; repo?: string} | {form: 'comment'; on
 /** These act on the reader's own machine, or on the whole backlog, so no comment can give them. */
 export const TERMINAL_ONLY = ['setup', 'doctor', 'logs', 'run']
 
-const quote = (word: string) => (/^(?!--)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+export const quote = (word: string) =>
+  /^(?!--)[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
 
 function flagWords(flags: Step['flags'] = {}): string[] {
   return Object.entries(flags).flatMap(([name, value]) =>

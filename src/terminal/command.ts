@@ -1,6 +1,7 @@
 import {Command, Errors, Flags, type Interfaces} from '@oclif/core'
 import {Failure} from '../core/failure.ts'
 import type {Outcome} from '../core/outcome.ts'
+import {quote} from '../core/step.ts'
 import {fullName, readTarget, type RepoName, sameRepo} from '../core/target.ts'
 import type {Context} from '../run/context.ts'
 import type {CommonFlags, Invocation, Terminal} from '../run/open-context.ts'
@@ -67,7 +68,11 @@ export abstract class BaseCommand extends Command {
     spareFetchTheOptimiser()
     const ui = await (await import('./ui.ts')).openUi(env, signal)
     const world = {env, cwd: process.cwd(), signal, ui}
-    const command = ['ducks', this.id?.replaceAll(':', ' '), ...this.argv].join(' ')
+    const command = [
+      'ducks',
+      this.id?.replaceAll(':', ' '),
+      ...this.argv.map((word) => (/^--[\w-]+$/.test(word) ? word : quote(word))),
+    ].join(' ')
     const open = async (changes?: Partial<Invocation>) => {
       const {openContext} = await import('../run/open-context.ts')
       const ctx = await openContext({
@@ -91,7 +96,10 @@ export abstract class BaseCommand extends Command {
   #failure(error: unknown): Failure {
     if (!(error instanceof Errors.CLIError || (error instanceof Error && error.message.startsWith('Parsing --'))))
       return Failure.from(error)
-    const message = error.message.replace(/\nSee more help with --help\s*$/, '').replaceAll(/\s*\n\s*/g, ' ')
+    const message = error.message
+      .replace(/\n(?:\nNote: [^]*|See more help with --help\s*)$/, '')
+      .replace(/^Missing 1 required arg:\s+(\w+)\s+/, (_, name: string) => `${name.toUpperCase()} is missing. `)
+      .replaceAll(/\s*\n\s*/g, ' ')
     return new Failure('usage', message.trim(), {next: `ducks ${this.id?.replaceAll(':', ' ')} --help`})
   }
 }

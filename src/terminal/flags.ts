@@ -54,7 +54,7 @@ export const modelFlags = {
     helpValue: 'LOGIN',
     multiple: true,
     multipleNonGreedy: true,
-    summary: "Let this person's comments reach the model",
+    summary: "Let this person's comments reach the model. Repeat it for several",
   }),
   sandbox: Flags.boolean({
     helpGroup,
@@ -65,7 +65,12 @@ export const modelFlags = {
 
 /** For a verb that writes code. */
 export const checkFlags = {
-  iterations: Flags.integer({helpValue: 'N', min: 1, max: 10, summary: 'Attempts to make the checks pass (default 3)'}),
+  iterations: Flags.integer({
+    helpValue: 'N',
+    min: 1,
+    max: 10,
+    summary: 'Attempts to make the checks pass (default 3; 2 for a ticket)',
+  }),
 }
 
 export const issueArg = {

@@ -21,6 +21,17 @@ describe('finding a command', () => {
     assert.match((await ducks('help close')).stdout, /\$ ducks close/)
   })
 
+  it('lists each once under its job, and says plainly what a command lacks', async () => {
+    const {stdout} = await ducks('--help')
+    assert.match(stdout, /^BUILD\n {2}fix [^]*^CLEAN UP\n[^]*^ {2}clean comments [^]*^OTHER\n {2}dispatch /m)
+    assert.doesNotMatch(stdout, /^ {2}(design|tactics|work|delete) /m)
+    const {code, stderr} = await ducks('architect')
+    assert.deepEqual(
+      [code, stderr],
+      [2, "error: ISSUE is missing. The issue: 42, '#42' or its URL\nnext: ducks architect --help\n"],
+    )
+  })
+
   it('completes commands and flags in bash', async () => {
     assert.equal((await ducks('autocomplete --refresh-cache')).code, 0)
     const {stdout: profile} = await ducks('autocomplete script bash')

@@ -17,12 +17,12 @@ complete -F _ducks_complete ducks
 
 export default class Autocomplete extends Command {
   static override summary = 'Set up tab completion for your shell'
-  static override examples = ['<%= config.bin %> autocomplete zsh']
+  static override examples = ['ducks autocomplete zsh']
   static override args = {
-    shell: Args.string({description: 'the shell, by default your own', options: ['bash', 'zsh', 'powershell']}),
+    shell: Args.string({description: 'The shell, by default your own', options: ['bash', 'zsh', 'powershell']}),
   }
   static override flags = {
-    'refresh-cache': Flags.boolean({char: 'r', summary: 'only rebuild the completions, as after an upgrade'}),
+    'refresh-cache': Flags.boolean({char: 'r', summary: 'Only rebuild the completions, as after an upgrade'}),
   }
 
   async run(): Promise<void> {
