@@ -59,3 +59,24 @@ export function cut(text: string, spans: Span[]): string {
   })
   return pieces.join('\n\n')
 }
+
+const LINK = /\[((?:`[^`]{0,300}`|[^[\]`]){1,300})\]\((https?:[^\s()]{1,2000})\)/g
+const BOLD = /(?<![^\s(])\*\*(?=[\p{L}`#])((?:`[^`]{0,300}`|[^*`]){1,300})(?<!\s)\*\*/gu
+const SPAN = /`[^`]{1,2000}`/g
+const INLINE = new RegExp([LINK, BOLD, SPAN].map(({source}) => source).join('|'), 'gu')
+
+const plainLine = (line: string): string =>
+  line.replaceAll(INLINE, (span, label?: string, url?: string, bold?: string) =>
+    url ? `${label}: ${url}` : bold ? plainLine(bold) : span,
+  )
+
+/** Markdown for a terminal: without bold, link brackets or fences. Code stays as it is. */
+export function plain(markdown: string): string {
+  const shown = blocksOf(markdown).map(({kind, text}) => {
+    if (kind !== 'fence') return plainLine(text)
+    const [opening = '', ...lines] = splitLines(text)
+    const closed = /^(`{3,}|~{3,})$/.test(lines.at(-1) ?? '') && opening.startsWith(lines.at(-1) ?? '')
+    return closed ? lines.slice(0, -1).join('\n') : text
+  })
+  return shown.join('\n')
+}

@@ -12,7 +12,17 @@ export interface Outcome {
   data?: object
   /** What a terminal or a pipe shows in place of `summary` and `details`. */
   view?: View
+  /** The view is not Markdown, and is printed as it is. */
+  verbatim?: boolean
 }
 
-/** Paragraphs of text and tables. A pipe gets a table as tab-separated rows with no header. */
-export type View = (string | {head: string[]; rows: string[][]})[]
+/** A pipe gets a table as tab-separated rows with no header. */
+export interface Table {
+  head: string[]
+  rows: string[][]
+  /** The last column has to be read whole, so a terminal that is too narrow puts it below its row. */
+  prose?: boolean
+}
+
+/** Paragraphs of text and tables. */
+export type View = (string | Table)[]

@@ -1,4 +1,5 @@
 import {EXIT_CODES, Failure} from '../core/failure.ts'
+import {plain} from '../core/markdown.ts'
 import type {Outcome, View} from '../core/outcome.ts'
 import {printable, tail} from '../core/prose.ts'
 import {redact, secretsOf} from '../core/secrets.ts'
@@ -37,9 +38,10 @@ function jsonOf(result: Outcome | Failure, printing: Printing): object {
 }
 
 function viewOf(outcome: Outcome, {ctx}: Printing): View {
-  const own = outcome.view ?? [outcome.summary, outcome.details ?? '']
+  const parts = outcome.view ?? [outcome.summary, outcome.details ?? '']
+  const own = outcome.verbatim ? parts : parts.map((part) => (typeof part === 'string' ? plain(part) : part))
   if (!ctx?.dryRun || ctx.writes.length === 0) return own
-  return ['Dry run: nothing was written.', ...own, ctx.writes.map((write) => `would ${write}`).join('\n')]
+  return ['Dry run: nothing was written.', ...own, ctx.writes.map((write) => plain(`would ${write}`)).join('\n')]
 }
 
 async function failureLines({category, message, facts: {output, kept}}: Failure, {env}: Printing): Promise<string[]> {

@@ -1,4 +1,4 @@
-import type {View} from '../core/outcome.ts'
+import type {Table, View} from '../core/outcome.ts'
 import {printable} from '../core/prose.ts'
 
 export interface Screen {
@@ -34,11 +34,13 @@ function cut(text: string, room: number, {width}: Screen): string {
   return `${kept}…${' '.repeat(room - 1 - width(kept))}`
 }
 
-function aligned(head: string[], rows: string[][], screen: Screen): string {
+function aligned({head, rows, prose}: Table, screen: Screen): string {
   const widths = head.map((_, column) =>
     [head, ...rows].reduce((most, row) => Math.max(most, screen.width(row[column] ?? '')), 0),
   )
   const excess = () => widths.reduce((sum, width) => sum + width + GAP, -GAP) - screen.columns
+  const below = prose && excess() > 0
+  if (below) widths.pop()
   while (excess() > 0 && Math.max(...widths) > NARROWEST) {
     const widest = Math.max(...widths)
     widths[widths.indexOf(widest)] = widest - 1
@@ -48,7 +50,8 @@ function aligned(head: string[], rows: string[][], screen: Screen): string {
       .map((width, column) => cut(row[column] ?? '', width, screen))
       .join(' '.repeat(GAP))
       .trimEnd()
-  return [screen.dim(line(head)), ...rows.map(line)].join('\n')
+  const entry = (row: string[]) => (below ? `${line(row)}\n    ${row.at(-1)}` : line(row))
+  return [screen.dim(line(head)), ...rows.map(entry)].join('\n')
 }
 
 /** No text in a view can drive the terminal. */
@@ -57,7 +60,7 @@ export function renderView(view: View, screen: Screen | undefined): string {
     if (typeof part === 'string') return printable(part)
     const rows = part.rows.map((row) => row.map((cell) => printable(cell).replaceAll(/[\t\n]+/g, ' ')))
     if (rows.length === 0) return ''
-    return screen ? aligned(part.head, rows, screen) : rows.map((row) => row.join('\t')).join('\n')
+    return screen ? aligned({...part, rows}, screen) : rows.map((row) => row.join('\t')).join('\n')
   })
   return parts.filter(Boolean).join(screen ? '\n\n' : '\n')
 }

@@ -16,7 +16,8 @@ async function readLog(state: string, id: string): Promise<Entry[]> {
 }
 
 function showEntry({kind, at, text, output, ...rest}: Entry): string {
-  const facts = Object.entries(rest).map(([name, value]) => `${name}=${JSON.stringify(value)}`)
+  const rounded = (value: unknown) => (typeof value === 'number' ? Number(value.toFixed(4)) : value)
+  const facts = Object.entries(rest).map(([name, value]) => `${name}=${JSON.stringify(rounded(value))}`)
   const bodies = [text, output].filter((body) => typeof body === 'string' && body.trim())
   return [`── ${at.slice(11, 19)} ${[kind, ...facts].join(' ')}`, ...bodies].join('\n').trimEnd()
 }
@@ -35,7 +36,7 @@ export async function logs(
     if (!start || (repo && !sameName(String(start.repo), repo))) continue
     const run = {id, startedAt: start.at, repo: String(start.repo), command: String(start.command)}
     const view = entries.filter(({kind}) => kind !== 'usage').map(showEntry)
-    if (!input.list) return {status: 'done', summary: `Log of run ${id}`, data: {...run, entries}, view}
+    if (!input.list) return {status: 'done', summary: `Log of run ${id}`, data: {...run, entries}, view, verbatim: true}
     runs.push(run)
   }
   if (input.run && runs.length === 0)

@@ -3,6 +3,7 @@ import type {Effect} from '../effects.ts'
 import type {Author, Comment, Issue, Pull} from '../entities.ts'
 import {labelsAmong} from '../labels.ts'
 import {count} from '../lines.ts'
+import {plain} from '../markdown.ts'
 import type {Pipeline} from '../pipeline.ts'
 import {oneLine} from '../prose.ts'
 import {unstamped} from '../stamp.ts'
@@ -87,7 +88,7 @@ function detailOf(change: Change, titles?: Titles): string {
   if (change.kind === 'pull' || change.kind === 'issue') return titles?.get(change.number) ?? ''
   if (change.kind === 'branch') return change.oid
   if (change.kind === 'base') return `${change.from} → ${change.to}`
-  return change.kind === 'comment' ? `${nameOf(change.author)}: ${oneLine(unstamped(change.body), 60)}` : ''
+  return change.kind === 'comment' ? `${nameOf(change.author)}: ${oneLine(plain(unstamped(change.body)), 60)}` : ''
 }
 
 const WORDS = {

@@ -3,6 +3,7 @@ import {
   changeData,
   changeRows,
   type Left,
+  ofKind,
   tally,
   type Tense,
   type Titles,
@@ -24,6 +25,10 @@ export function tableOf({changes, left, titles}: Report, tense: Tense): View {
   return [{head: ['', 'WHAT', 'DETAIL'], rows: [...changeRows(changes, tense, titles), ...kept]}]
 }
 
+/** A dry run lists its writes by itself, but names a comment to delete only by its id. */
+const preview = (report: Report, tense: Tense) =>
+  tableOf({...report, changes: tense === 'back' ? [] : ofKind(report.changes, 'comment')}, 'plan')
+
 /** What this run changed and left. `idle` is the summary when it changed nothing. */
 export function outcomeOf(ctx: Context, report: Report, idle: string, tense: Tense = 'done'): Outcome {
   const {issue, changes, left} = report
@@ -36,7 +41,6 @@ export function outcomeOf(ctx: Context, report: Report, idle: string, tense: Ten
     summary,
     details: leftList(held) || undefined,
     data: {issue, ...changeData(changes), left: left.map((one) => ({held: false, ...one}))},
-    // A dry run lists its writes by itself.
-    view: [...tableOf({...report, changes: ctx.dryRun ? [] : changes}, tense), summary],
+    view: [...(ctx.dryRun ? preview(report, tense) : tableOf(report, tense)), summary],
   }
 }

@@ -36,7 +36,7 @@ async function respondToTarget(ctx: Context, target: number | undefined, mode: M
 function asOutcome(target: number, {category, message, facts: {kept, next}}: Failure): Outcome {
   return {
     status: EXIT_CODES[category] === 3 ? 'waiting' : 'failed',
-    summary: `#${target}: ${message} (${category}).`,
+    summary: `${message.startsWith(`#${target} `) ? '' : `#${target}: `}${message} (${category}).`,
     details: kept && describeKept(kept),
     next,
     data: {pull: target, error: {category, message, kept}},

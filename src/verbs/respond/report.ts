@@ -32,6 +32,7 @@ export function planTable(
 ): View[number] {
   return {
     head: ['ID', 'FROM', 'SAYS', 'CLASS', 'ANSWER'],
+    prose: true,
     rows: decisions.map((decision) => {
       const {item} = decision
       const says = oneLine((item.check ? item.messages[0] : item.messages.at(-1))?.text ?? '', 60)

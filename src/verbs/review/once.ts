@@ -93,7 +93,7 @@ export function outcomeOf(pull: number, {verdict, commit, findings, posted}: Rev
     summary,
     view: [
       summary,
-      {head: ['SEVERITY', 'WHERE', 'FINDING'], rows},
+      {head: ['SEVERITY', 'WHERE', 'FINDING'], rows, prose: true},
       unread.map(({path, reason}) => `not read in full: ${path} (${reason})`).join('\n'),
       posted?.url ?? '',
     ],
