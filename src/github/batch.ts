@@ -39,6 +39,9 @@ function judge(mutation: Mutation, payload: unknown, error: GraphqlError | undef
   return {refusal: {type: error.type ?? 'ERROR', message: error.message}}
 }
 
+const isEarly = ({early}: Mutation, verdict: Verdict | undefined) =>
+  typeof verdict === 'object' && early?.test(verdict.refusal?.message ?? '')
+
 async function sendOnce(github: GitHub, mutations: Mutation[]): Promise<Verdict[]> {
   const variables = Object.fromEntries(mutations.map(({input}, index) => [`m${index}`, input]))
   const creations = mutations.reduce((sum, {creates = 0}) => sum + creates, 0)
@@ -76,7 +79,7 @@ export async function sendBatch(
   let pending = mutations
   const since = github.transport.now() - CLOCK_SLACK
   const isNew: IsNew = ({id, createdAt = ''}) => !learned.made.has(id) && Date.parse(createdAt) >= since
-  const strikes = {unknown: 0, 'too-fast': 0}
+  const strikes = {unknown: 0, 'too-fast': 0, early: 0}
   while (pending.length > 0) {
     const sent = pending.slice(0, learned.size)
     let silence = new Unanswered('GitHub did not confirm a write')
@@ -98,11 +101,15 @@ export async function sendBatch(
     const stuck = verdicts.includes('unknown') || (verdicts.includes('too-costly') && sent.length === 1)
     if (stuck) await sleep(RETRY_DELAYS[strikes.unknown] ?? 0)
     if (verdicts.includes('too-fast')) github.transport.slowDown(strikes['too-fast']++)
-    // A refused change of state may be refused because it is already so.
-    const doubtful = sent.filter((one) => !done.has(one) && !(one.creates && typeof verdictOf.get(one) === 'object'))
+    // A change of state may be refused because it is already so, and a creation because an unanswered try has landed.
+    const isSettled = (one: Mutation) => one.creates && typeof verdictOf.get(one) === 'object' && strikes.unknown === 0
+    const doubtful = sent.filter((one) => !done.has(one) && !isSettled(one))
     for await (const [mutation, made] of look(github, doubtful, isNew)) finish(mutation, {made})
+    const patience = RETRY_DELAYS[strikes.early]
+    const early = sent.filter((one) => patience && !done.has(one) && isEarly(one, verdictOf.get(one)))
     for (const [mutation, verdict] of verdictOf)
-      if (typeof verdict === 'object' && !done.has(mutation)) finish(mutation, verdict)
+      if (typeof verdict === 'object' && !done.has(mutation) && !early.includes(mutation)) finish(mutation, verdict)
+    if (early.length > 0) await sleep(RETRY_DELAYS[strikes.early++])
 
     // GitHub also answers 502 when a request takes it too long, so a second silence halves the batch too.
     if (verdicts.includes('too-costly') || (stuck && strikes.unknown > 0)) learned.size = Math.ceil(sent.length / 2)

@@ -7,8 +7,14 @@ import {type Connection, type List, lit, page} from './paging.ts'
 import {type GraphqlError, retrying, Transport, type TransportOptions} from './transport.ts'
 
 /** Fields that some tokens may not see. ducks works without them. */
-const OPTIONAL_FIELDS = new Set<unknown>(['branchProtectionRule', 'issueTypes', 'issueType'])
+const OPTIONAL_FIELDS = new Set<unknown>(['branchProtectionRule', 'refUpdateRule', 'rules', 'issueTypes', 'issueType'])
 const HIERARCHY_FIELD = /\b(?:parent|subIssues|issueTypes?)\b/
+
+const LINK_ELSEWHERE = /\b(?:timelineItems|subIssues|closingIssuesReferences)\.nodes\.\d+(?:\.source)?$/
+
+/** A link from an organization that shuts this token out, as with single sign-on. Only links from here are wanted. */
+const isWalledOff = ({type, message, path = []}: GraphqlError) =>
+  type === 'FORBIDDEN' && LINK_ELSEWHERE.test(path.join('.')) && !/not accessible by/i.test(message)
 
 /** A look-up by number or id that found nothing gives null. Any other error is an error. */
 const isHarmless = ({type, path = []}: GraphqlError) =>
@@ -51,7 +57,7 @@ export class GitHub {
   async query<T>(selection: Selection): Promise<T> {
     const text = typeof selection === 'string' ? selection : selection()
     const {data, errors = []} = await retrying(() => this.transport.graphql(`query { ${text} }`))
-    const error = errors.find((each) => !isHarmless(each))
+    const error = errors.find((each) => !isHarmless(each) && !isWalledOff(each))
     if (!error && data) return data as T
     if (error && !data && HIERARCHY_FIELD.test(error.message)) throw new NoHierarchy(error.message)
     if (error?.type === 'FORBIDDEN' || error?.type === 'INSUFFICIENT_SCOPES')

@@ -1,4 +1,5 @@
 import type {Pull, Ref} from '../core/entities.ts'
+import {Failure} from '../core/failure.ts'
 import type {GitHub} from './client.ts'
 import {PULL_FIELDS, type RawPull, toPull} from './fields.ts'
 import {lit} from './paging.ts'
@@ -28,15 +29,20 @@ export async function readStanding(github: GitHub, {number}: Ref): Promise<Stand
 
 export type CheckState = 'passing' | 'failing' | 'running'
 
-/** How GitHub's own checks stand on each pull request that has any. */
+/** How GitHub's own checks stand on each pull request that has any. A fine-grained token may see none. */
 export async function readCheckStates(github: GitHub, pulls: Ref[]): Promise<Map<number, CheckState>> {
   if (pulls.length === 0) return new Map()
   type Rollup = {number: number; commits: {nodes: {commit: {statusCheckRollup: {state: string} | null}}[]}}
-  const {nodes} = await github.query<{nodes: (Rollup | null)[]}>(
-    `nodes(ids: ${lit(pulls.slice(0, 100).map(({id}) => id))}) {
+  const {nodes} = await github
+    .query<{nodes: (Rollup | null)[]}>(
+      `nodes(ids: ${lit(pulls.slice(0, 100).map(({id}) => id))}) {
       ... on PullRequest { number commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }
     }`,
-  )
+    )
+    .catch((error: unknown) => {
+      if (Failure.from(error).category === 'auth') return {nodes: []}
+      throw error
+    })
   const words: Record<string, CheckState> = {SUCCESS: 'passing', FAILURE: 'failing', ERROR: 'failing'}
   return new Map(
     nodes.flatMap((node) => {

@@ -26,6 +26,8 @@ export interface Mutation {
   made?: (payload: never) => Made
   /** How many pieces of content it creates, which GitHub limits. */
   creates?: number
+  /** The words of a refusal that may mean only that GitHub has not yet seen a push. */
+  early?: RegExp
   /** How to learn whether it landed, where sending it twice is not the same as once. */
   look?: {node: string; select: string; found: (node: never, isNew: IsNew) => Made | false | undefined}
 }
@@ -98,6 +100,7 @@ function openPull({title, body, head, base, draft}: EffectOf<'openPull'>, ids: I
     select: 'pullRequest { id number url }',
     made: ({pullRequest}: {pullRequest: Made}) => pullRequest,
     creates: 1,
+    early: /(?:Head|Base) ref must be a branch/,
     look: {
       node: ids.repository,
       select: `... on Repository { pullRequests(${NEWEST}, ${filter}) { nodes { number ${OWN} } } }`,

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import {readEditedBody} from '../../src/github/history.ts'
 import {readItem} from '../../src/github/items.ts'
 import {readPipeline} from '../../src/github/pipeline.ts'
+import {readCheckStates} from '../../src/github/merging.ts'
 import {pipeline, REQUEST} from '../sandbox/fixtures.js'
 import {world} from '../sandbox/world.js'
 import {post, writerFor} from './support.js'
@@ -17,6 +18,31 @@ describe('the GitHub client', () => {
     assert.equal(found.branches[0].name, branch)
     assert.equal(found.issue.comments.filter(({stamp}) => stamp).length, 20)
     assert.equal((await readEditedBody(github, feature.number)).history[0].text, REQUEST)
+  })
+
+  it('does without what another organization or a fine-grained token hides, but not without its own links', async () => {
+    const w = await world()
+    const github = await w.client()
+    const data = {item: {timelineItems: {nodes: [null]}}}
+    const forbid = (message, path = ['item', 'timelineItems', 'nodes', 0]) =>
+      w.github.fault(1, {status: 200, body: {data, errors: [{type: 'FORBIDDEN', path, message}]}})
+    forbid('Resource protected by organization SAML enforcement.')
+    assert.deepEqual(await github.query('viewer { id }'), data)
+    forbid('Resource not accessible by personal access token')
+    await assert.rejects(github.query('viewer { id }'), {category: 'auth'})
+    forbid('Resource not accessible by personal access token', ['nodes', 0, 'commits', 'nodes', 0])
+    assert.deepEqual(await readCheckStates(github, [{id: 'PR_1'}]), new Map())
+  })
+
+  it('opens a pull request from a branch that GitHub has not seen yet', async () => {
+    const w = await world()
+    const {write} = await writerFor(w)
+    w.github.after('createPullRequest', () => void w.repo.commit('late', {'a.txt': 'one\n'}))
+    const [pull] = await write({kind: 'openPull', title: 'Late', body: 'Text', head: 'late', base: 'main'})
+    assert.deepEqual(
+      w.repo.pulls.map(({number}) => number),
+      [pull.number],
+    )
   })
 
   it('reads a thread to its end', async () => {

@@ -1,4 +1,3 @@
-import {setTimeout as sleep} from 'node:timers/promises'
 import type {MergeMethod} from '../../core/effects.ts'
 import {type Category, Failure} from '../../core/failure.ts'
 import {readStanding} from '../../github/merging.ts'
@@ -6,16 +5,19 @@ import {bringInBase} from '../../run/coding/merge.ts'
 import {role} from '../../run/coding/roles.ts'
 import {withWork} from '../../run/coding/work.ts'
 import type {Context} from '../../run/context.ts'
+import {pause} from '../../run/pause.ts'
 import {briefFor} from './brief.ts'
 import type {Job, OfferedPull} from './job.ts'
 import type {Proof} from './rehearsal.ts'
 import {workKey} from './task.ts'
 
 // GitHub gives every refusal of a merge the same type, so only its words tell them apart.
-const PASSING = /was modified|not mergeable/i
+const CATCHING_UP = /was modified|already in progress/i
+const MAY_PASS = /not mergeable|out of date/i
 const WRONG_METHOD =
   /(?:merge commits|merges|merging|merge method)[^.]* not allowed|can(?:'|no)t be rebased|not contain merge commits/i
-const PAUSES_MS = [100, 1000, 3000]
+/** GitHub works out in the background whether a pull request merges, anew after each push and each merge. */
+const PAUSES_MS = [100, 1000, 2000, 4000, 8000, 15_000, 30_000]
 
 /** The ways in which the resolver can fail to settle a merge. */
 const UNSETTLED = new Set<Category>([
@@ -84,9 +86,10 @@ export async function mergeTask(ctx: Context, job: Job, offer: OfferedPull, proo
     if (result?.receipt) return {oid: result.receipt.oid, asRehearsed: checked === proof}
     const reason = result?.refusal.message ?? ''
     if (WRONG_METHOD.test(reason) && methods.length > 1) methods.shift()
+    else if (CATCHING_UP.test(reason) && pauses.length > 0) await pause(pauses.shift() ?? 0, ctx.signal)
     // A rule may want the branch up to date, and whoever merges it later should get what was checked.
     else if (checked === proof) checked = undefined
-    else if (PASSING.test(reason) && pauses.length > 0) await sleep(pauses.shift())
+    else if (MAY_PASS.test(reason) && pauses.length > 0) await pause(pauses.shift() ?? 0, ctx.signal)
     else throw held(`is checked, but GitHub will not merge it: ${reason}`, `Merge pull request #${pull.number}.`)
   }
 }
