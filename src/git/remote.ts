@@ -157,14 +157,17 @@ export class Remote {
     return inspectOutgoing(this.repository.git, commit, {published: this.published, secrets: this.options.secrets})
   }
 
-  /** Never forces. It goes on after Ctrl-C, for a short while, because that is how work is kept. */
-  async push(commit: string, to: RemoteBranch): Promise<void> {
+  /**
+   * Never forces. It goes on after Ctrl-C, for a short while, because that is how work is kept. With `from`, the branch
+   * must still be at that commit, so that neither a deleted branch nor a dropped commit comes back.
+   */
+  async push(commit: string, to: RemoteBranch, from?: string): Promise<void> {
     const {hasLfsPointers} = await this.inspect(commit)
-    if (!this.options.dryRun) await this.upload(commit, to, hasLfsPointers)
+    if (!this.options.dryRun) await this.upload(commit, to, hasLfsPointers, from)
     this.options.onPush?.(`push ${commit.slice(0, 7)} to ${to.branch}${to.fork ? ` in ${to.fork}` : ''}`)
   }
 
-  private async upload(commit: string, to: RemoteBranch, hasLfsPointers: boolean): Promise<void> {
+  private async upload(commit: string, to: RemoteBranch, hasLfsPointers: boolean, from?: string): Promise<void> {
     const {signal} = this.options
     const address = this.options.address(to.fork)
     const call = {timeoutMs: signal.aborted ? PUSH_AFTER_INTERRUPT_MS : undefined}
@@ -172,8 +175,13 @@ export class Remote {
       const upload = await this.persist(['lfs', 'push', address, commit], call)
       if (!upload.ok) throw networkFailure(`upload the LFS objects of ${to.branch}`, upload)
     }
-    const result = await this.persist([...PUSH, '--', address, `${commit}:refs/heads/${to.branch}`], call)
+    const ref = `refs/heads/${to.branch}`
+    // A lease on an ancestor forces nothing: it only narrows which fast-forward is taken.
+    const lease = from && (await this.repository.isAncestor(from, commit)) ? [`--force-with-lease=${ref}:${from}`] : []
+    const result = await this.persist([...PUSH, ...lease, '--', address, `${commit}:${ref}`], call)
     if (RACED.test(result.stdout)) {
+      if (from && !(await this.list(to.branch, to.fork)).some(({name}) => name === to.branch))
+        throw new Failure('held', `someone deleted ${to.branch} meanwhile, so nothing was pushed`)
       throw new Failure('held', `someone pushed to ${to.branch} meanwhile, so nothing was pushed over their work`)
     }
     if (!result.ok) throw networkFailure(`push ${to.branch}`, result)

@@ -123,9 +123,9 @@ export class Workspace {
     return this.remote.list(prefix, fork)
   }
 
-  /** Fails with `secret` if that would publish a credential, and with `held` if the branch has moved. */
-  push(commit: string, to: RemoteBranch): Promise<void> {
-    return this.remote.push(commit, to)
+  /** Fails with `secret` if that would publish a credential, and with `held` if the branch has moved or left `from`. */
+  push(commit: string, to: RemoteBranch, from?: string): Promise<void> {
+    return this.remote.push(commit, to, from)
   }
 
   /** Fails unless a new branch could be pushed. It sends nothing. */

@@ -107,6 +107,22 @@ describe('the workspace', () => {
     assert.equal(repo.server('rev-parse', 'main'), theirs)
   })
 
+  it('brings back neither a deleted branch nor a dropped commit', async () => {
+    const from = repo.push('theirs', {'b.txt': 'b\n'}, 'main')
+    const workspace = await repo.open()
+    const to = {branch: 'theirs'}
+    const tree = await workspace.repository.treeOf(await workspace.fetch(to))
+    const commit = await workspace.repository.commit({tree, parents: [from], message: 'More'})
+    repo.server('branch', '-D', 'theirs')
+    await assert.rejects(workspace.push(commit, to, from), {category: 'held', message: /deleted theirs/})
+    repo.server('branch', 'theirs', 'main')
+    await assert.rejects(workspace.push(commit, to, from), {category: 'held', message: /pushed to theirs/})
+    repo.server('branch', '-f', 'theirs', from)
+    await workspace.push(commit, to, from)
+    await workspace.push(commit, to, from)
+    assert.equal(repo.server('rev-parse', 'theirs'), commit)
+  })
+
   it('pushes no new credential, but lets a line with an old sample be edited', async () => {
     const workspace = await repo.open()
     for (const text of [TOKEN, `\0binary ${TOKEN}`, `++ ${TOKEN}`, 'a-token-of-no-known-shape']) {

@@ -134,7 +134,7 @@ export class Work {
   private async publish(): Promise<void> {
     if (this.head !== this.published) {
       this.report(`pushing ${this.place.to.branch}`)
-      await this.workspace.push(this.head, this.place.to)
+      await this.workspace.push(this.head, this.place.to, this.place.owned ? undefined : this.published)
       this.published = this.head
       this.pushedOnce = true
     }
