@@ -17,7 +17,7 @@ describe('close', () => {
     assert.match((await assertIdle(w, 'undo 1')).stdout, /nothing to undo/)
 
     const run = await ducks(w, 'close 1 --json')
-    assert.ok(run.requests <= 13 && run.writes <= 50, `${run.requests} requests, ${run.writes} writes`)
+    assert.ok(run.requests <= 14 && run.writes <= 50, `${run.requests} requests, ${run.writes} writes`)
     assert.ok(run.log.every(({writes}) => writes <= 10))
     assert.deepEqual([run.json.pulls.length, run.json.issues.length, run.json.branches.length], [13, 13, 13])
     assert.deepEqual(w.repo.branches, ['main'])
@@ -89,6 +89,20 @@ describe('close', () => {
     await ducks(w, 'close 1')
     assert.equal(feature.comments.filter((comment) => kindOf(comment) === 'close').length, 1)
     assert.ok(summaryOf(feature).includes(pushed) && summaryOf(feature).includes('deleted 4 branches'))
+  })
+
+  it('keeps open a pull request that is opened just before its base is deleted', async () => {
+    const {w, branch} = await halfDone()
+    const tip = w.repo.oid(branch)
+    let late
+    w.github.before('updateRefs', () => {
+      late = w.repo.pull({head: 'idea', base: branch, title: 'Idea', files: {'idea.txt': 'x'}})
+    })
+    const {json} = await ducks(w, 'close 1 --json', {code: 3})
+    assert.deepEqual([late.state, w.repo.oid(branch), json.branches.length], ['OPEN', tip, 3])
+    assert.equal(json.left[0].why, `PR #${late.number} was opened meanwhile, and needs it`)
+    await ducks(w, 'close 1')
+    assert.deepEqual([late.state, late.base, w.repo.branches.toSorted()], ['OPEN', 'main', ['idea', 'main']])
   })
 
   it('keeps the branches that a person’s pull request needs, and the integration branch', async () => {

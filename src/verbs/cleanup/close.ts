@@ -3,7 +3,7 @@ import {effectsOf, type Left, mergeChanges, subjectOf, titlesOf} from '../../cor
 import {belongings, closeChanges, planClose, startersOf, wasCutShort} from '../../core/cleanup/close.ts'
 import {summariesIn, type Summary, summaryPost} from '../../core/cleanup/summary.ts'
 import type {Applied, Effect} from '../../core/effects.ts'
-import type {Branch, Issue, Threaded} from '../../core/entities.ts'
+import type {Branch, Issue, Pull, Threaded} from '../../core/entities.ts'
 import {Failure} from '../../core/failure.ts'
 import {isKind} from '../../core/labels.ts'
 import {count} from '../../core/lines.ts'
@@ -11,7 +11,7 @@ import type {Outcome} from '../../core/outcome.ts'
 import {parentOf, type Pipeline} from '../../core/pipeline.ts'
 import {readItem} from '../../github/items.ts'
 import {readPipeline} from '../../github/pipeline.ts'
-import {readPresent} from '../../github/present.ts'
+import {readPresent, readPullsOpenSince} from '../../github/present.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
@@ -21,6 +21,8 @@ import {refusalsIn} from './refusals.ts'
 import {outcomeOf, type Report} from './report.ts'
 
 const IDLE = 'nothing to close'
+/** GitHub's times are whole seconds. */
+const CLOCK_SLACK_MS = 2000
 
 async function currentPipeline({env, clone, github}: Context): Promise<Pipeline> {
   const next = 'Name the issue: `ducks close 42`.'
@@ -72,13 +74,40 @@ async function deleteBranches(run: Context, branches: Branch[]): Promise<Left[]>
   })
 }
 
+const needs = (pull: Pull, {name}: Branch) => name === pull.base || (pull.fork === null && name === pull.head)
+
+/** No deletion can be made to depend on there being no pull request, so one that came since the read is mended after. */
+async function rescueLatecomers(run: Context, deleted: Branch[], known: Pull[], since: number): Promise<Left[]> {
+  if (deleted.length === 0 || run.dryRun) return []
+  const late = (await readPullsOpenSince(run.github, since)).filter(
+    (pull) => !known.some(({id}) => id === pull.id) && deleted.some((branch) => needs(pull, branch)),
+  )
+  const needed = deleted.flatMap((branch) => {
+    const pull = late.find((one) => needs(one, branch))
+    return pull ? {...branch, why: `PR #${pull.number} was opened meanwhile, and needs it`} : []
+  })
+  const final = {final: true}
+  await run.apply(
+    needed.map(({name, oid}) => ({kind: 'createBranch', name, oid})),
+    final,
+  )
+  const reopened = await run.attempt(
+    late.map((pull) => ({kind: 'reopenPull', pull})),
+    final,
+  )
+  return [
+    ...needed.map(({name, why}) => ({what: `branch ${name}`, why, held: true})),
+    ...refusalsIn(reopened).map(({index, why}) => ({what: `PR #${late[index]?.number} closed`, why, held: true})),
+  ]
+}
+
 /** A pull request that could not be moved or closed keeps its branches, since deleting one would close it. */
 function blockedBy(results: Applied[], {plan, related}: Proposal): Left[] {
   return refusalsIn(results, ['editPull', 'closePull']).flatMap(({index, why}) => {
     const {change} = plan.first[index] ?? {}
     const pull = related.find(({number}) => change && 'number' in change && number === change.number)
     if (!change || !pull) return []
-    const needed = plan.branches.filter(({name}) => name === pull.base || (pull.fork === null && name === pull.head))
+    const needed = plan.branches.filter((branch) => needs(pull, branch))
     return [
       {what: subjectOf(change), why, held: true},
       ...needed.map(({name}) => ({what: `branch ${name}`, why: `PR #${pull.number} needs it`, held: true})),
@@ -103,12 +132,10 @@ async function carryOut(run: Context, proposal: Proposal, journal: Journal): Pro
   const [opened, ...results] = await run.attempt([opening, ...effectsOf(plan.first)])
   refusalsIn(opened ? [opened] : [], [])
   const left = [...plan.left, ...blockedBy(results, proposal)]
-  left.push(
-    ...(await deleteBranches(
-      run,
-      without(plan.branches, left, ({name}) => `branch ${name}`),
-    )),
-  )
+  const going = () => without(plan.branches, left, ({name}) => `branch ${name}`)
+  const since = run.github.transport.now() - CLOCK_SLACK_MS
+  left.push(...(await deleteBranches(run, going())))
+  left.push(...(await rescueLatecomers(run, going(), proposal.related, since)))
 
   const made = without(all, left, subjectOf)
   const comment = earlier?.comment ?? opened?.receipt
