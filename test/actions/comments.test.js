@@ -154,7 +154,9 @@ describe('a comment', () => {
     const other = raw(w)
     const [, second] = ['one', 'two', 'three'].map((body) => other.comment(body))
     const clean = say(w, issue, `/ducks delete comments --issue ${other.number} --from ${second.databaseId}`)
-    assert.equal((await clean.answer()).code, 0)
+    const cleaned = await w.ducks('dispatch', {env: clean.env})
+    assert.equal(cleaned.code, 0)
+    assert.match(cleaned.stdout, /cannot be undone/)
     assert.deepEqual([other.comments.map(({body}) => body), clean.replies()], [['one'], []])
 
     const all = say(w, other, '/clean comments')

@@ -4,7 +4,7 @@ import {readItem} from '../../github/items.ts'
 import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {confirmed, DECLINED} from './confirm.ts'
-import {Journal} from './journal.ts'
+import {Journal, warnIfFinal} from './journal.ts'
 import {retryWith} from './refusals.ts'
 import {outcomeOf} from './report.ts'
 
@@ -40,5 +40,5 @@ export async function cleanComments(ctx: Context, {issue, from, machineOnly, yes
   journal.finish('clean')
   const outcome = outcomeOf(ctx, proposal, 'no comments to delete')
   // The rows would repeat the text, which may have been deleted for holding a secret.
-  return ctx.dryRun ? outcome : {...outcome, view: [outcome.summary]}
+  return warnIfFinal(ctx, ctx.dryRun ? outcome : {...outcome, view: [outcome.summary]})
 }

@@ -3,13 +3,23 @@ import path from 'node:path'
 import {type Change, mergeChanges, type UndoRecord} from '../../core/cleanup/changes.ts'
 import {parseRecord} from '../../core/cleanup/summary.ts'
 import type {Threaded} from '../../core/entities.ts'
+import {paragraphs} from '../../core/lines.ts'
 import {digest} from '../../core/markers.ts'
+import type {Outcome} from '../../core/outcome.ts'
 import type {Context} from '../../run/context.ts'
 
 export interface Entry {
   file: string
   /** Absent when the file is damaged, or from a later release. */
   record: UndoRecord | undefined
+}
+
+/** Says so where the only record of a cleanup goes with the machine. */
+export function warnIfFinal({env}: Context, outcome: Outcome): Outcome {
+  const throwaway = env.GITHUB_ACTIONS === 'true' && env.RUNNER_ENVIRONMENT !== 'self-hosted'
+  if (!throwaway || outcome.status === 'nothing') return outcome
+  const warning = 'This cannot be undone: its record is discarded with the runner.'
+  return {...outcome, details: paragraphs(outcome.details, warning), view: outcome.view && [...outcome.view, warning]}
 }
 
 /** One issue's undo records on this machine. They may hold deleted secrets, so only the user can read them. */

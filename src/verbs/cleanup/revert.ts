@@ -11,7 +11,7 @@ import type {Context} from '../../run/context.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
 import {confirmed, DECLINED} from './confirm.ts'
-import {Journal} from './journal.ts'
+import {Journal, warnIfFinal} from './journal.ts'
 import {outcomeOf, type Report} from './report.ts'
 
 const IDLE = 'nothing to revert'
@@ -60,7 +60,7 @@ export async function revert(ctx: Context, {issue, yes}: {issue: number; yes?: b
     changes.length === 0
       ? outcomeOf(ctx, proposal, IDLE)
       : await withRun(ctx, {verb: 'revert', on: thread}, async (run) =>
-          outcomeOf(ctx, reportOf(thread, await carryOut(run, thread, plan, journal)), IDLE),
+          warnIfFinal(ctx, outcomeOf(ctx, reportOf(thread, await carryOut(run, thread, plan, journal)), IDLE)),
         )
   journal.finish('revert')
   return outcome

@@ -41,8 +41,8 @@ function lastCleanup(thread: Threaded, journal: Journal, earlier: boolean): Sour
     (comment) => isRevertStatus(comment) && comment.databaseId > after && comment.stamp?.fields.run !== record?.run,
   )
   if (foreign && !earlier)
-    throw new Failure('held', `#${thread.number} was last reverted on another machine, which has the record`, {
-      next: `Run it there, or take the body from the issue's edit history.`,
+    throw new Failure('held', `#${thread.number} was last reverted on another machine, and the record is not here`, {
+      next: `Take the body from the issue's edit history. If that machine was no throwaway runner, undo works there.`,
     })
   return record && {record, file}
 }
