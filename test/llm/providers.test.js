@@ -18,6 +18,9 @@ describe('API providers', () => {
       const rig = await open({provider})
       rig.server.on('developer', cut(text('All tests pass, except'), {cleanly: true}), text('Whole.'))
       assert.deepEqual(await rig.ask({fromText: (summary) => ({summary})}), {summary: 'Whole.'}, provider)
+      const [lost, total] = rig.events.filter(({kind}) => kind === 'usage').map(({usage}) => usage)
+      assert.ok(lost.turns === 0 && lost.inputTokens > 0 && lost.outputTokens > 0, provider)
+      assert.ok(total.turns === 1 && total.outputTokens > lost.outputTokens, provider)
     }
     await Promise.all(API_PROVIDERS.map(check))
   })
@@ -26,6 +29,8 @@ describe('API providers', () => {
     const cases = [
       ['anthropic', 'opus', 'max', (body) => [body.model, body.output_config.effort], ['claude-opus-5-5', 'max']],
       ['anthropic', 'claude-haiku-4-5', 'low', (body) => body.thinking, {type: 'enabled', budget_tokens: 2000}],
+      ['anthropic', 'gateway-alias', undefined, (body) => body.max_tokens, 32_000],
+      ['anthropic', 'claude-newer-9', undefined, (body) => body.max_tokens, 128_000],
       ['openai', 'gpt-5.2', 'max', (body) => [body.reasoning.effort, body.store], ['xhigh', false]],
       ['google', undefined, 'high', (body) => body.generationConfig.thinkingConfig, {thinkingLevel: 'high'}],
       ['openai-compatible', 'local', 'low', (body) => body.reasoning_effort, 'low'],

@@ -44,6 +44,7 @@ export class Conversation {
   private readonly messages: LanguageModelV3Message[]
   /** The provider's last count, plus an estimate for what came after it. */
   private tokens = 0
+  private counted = 0
   private room: number
 
   constructor(
@@ -52,6 +53,7 @@ export class Conversation {
     private readonly onDrop: () => void,
   ) {
     this.messages = [{role: 'system', content: whole(system)}]
+    this.tokens = system.length / CHARACTERS_PER_TOKEN
     this.room = Math.min(MOST_TOKENS, contextTokens * 0.7)
   }
 
@@ -61,6 +63,7 @@ export class Conversation {
 
   hear({content, usage, text, calls}: Reply): void {
     this.add({role: 'assistant', content: text || calls.length > 0 ? content : [{type: 'text', text: '(no reply)'}]})
+    this.counted = usage.inputTokens.total ?? 0
     if (usage.inputTokens.total) this.tokens = usage.inputTokens.total + (usage.outputTokens.total ?? 0)
   }
 
@@ -73,6 +76,13 @@ export class Conversation {
     }))
     this.add({role: 'tool', content})
     if (this.tokens > this.room) this.shrink(1)
+  }
+
+  /** What a reply of so many characters has cost, when it was cut before the provider could say. */
+  estimate(characters: number): {inputTokens: number; cachedTokens: number; outputTokens: number} {
+    const inputTokens = Math.ceil(this.tokens)
+    const outputTokens = Math.ceil(characters / CHARACTERS_PER_TOKEN)
+    return {inputTokens, cachedTokens: Math.min(this.counted, inputTokens), outputTokens}
   }
 
   /** The provider found it too long. Returns whether anything could be dropped. */

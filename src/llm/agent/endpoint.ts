@@ -6,6 +6,8 @@ export interface Endpoint {
   model: LanguageModelV3
   /** For messages: the provider's name, its address, and the variable that holds its key. */
   access: Access
+  /** The longest reply to ask for, where the library's own choice will not do. */
+  maxOutputTokens?: number
   options?: SharedV3ProviderOptions
   /** What to put on a message so that the conversation up to it is cached. */
   cacheMark?: SharedV3ProviderOptions

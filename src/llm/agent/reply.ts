@@ -35,13 +35,17 @@ export function parseObject(json: string): Record<string, unknown> | undefined {
 }
 
 /** Gathers a streamed reply. A stream that does not say why it ended was cut, and none of it is used. */
-export async function collectReply(stream: AsyncIterable<LanguageModelV3StreamPart>): Promise<Reply> {
+export async function collectReply(
+  stream: AsyncIterable<LanguageModelV3StreamPart>,
+  onWords: (words: string) => void,
+): Promise<Reply> {
   const content: Reply['content'] = []
   const calls: Call[] = []
   const open = new Map<string, Words>()
   let end: Extract<LanguageModelV3StreamPart, {type: 'finish'}> | undefined
 
   for await (const part of stream) {
+    if ('delta' in part) onWords(part.delta)
     switch (part.type) {
       case 'error':
         throw part.error

@@ -70,16 +70,20 @@ export async function requestReply(
   const {signal} = session
   for (let failures = 0; ; failures += 1) {
     session.checkBudget()
+    let characters = 0
     try {
       const prompt = conversation.render()
       const {stream} = await endpoint.model.doStream({
         prompt,
         tools,
+        maxOutputTokens: endpoint.maxOutputTokens,
         providerOptions: endpoint.options,
         abortSignal: signal,
       })
-      return await collectReply(stream)
+      return await collectReply(stream, (words) => (characters += words.length))
     } catch (error) {
+      // A reply that had begun is billed, though it is of no use.
+      if (characters > 0) session.spend({turns: 0, ...conversation.estimate(characters)})
       signal.throwIfAborted()
       const {message, retries, overflow, ...asked} = diagnose(error, endpoint)
       if (overflow && conversation.overflowed()) continue

@@ -8,6 +8,9 @@ import type {Provider} from '../provider.ts'
 const BUDGETED = /claude-(3|\w+-4-([015]|20))/
 const BUDGETS = {low: 2000, medium: 6000, high: 12_000, max: 24_000}
 
+/** The library knows what Claude's models can write, but gives any other name, such as a gateway's, only 4,096. */
+const OTHERS_OUTPUT_TOKENS = 32_000
+
 function thinking(model: string, effort: Effort | undefined) {
   if (!effort) return {}
   if (effort === 'off') return {thinking: {type: 'disabled'}}
@@ -24,6 +27,7 @@ export const provider: Provider = (session, world) => {
   return runAgent(session, world, {
     model: createAnthropic({baseURL, apiKey, fetch})(model),
     access,
+    maxOutputTokens: model.includes('claude-') ? undefined : OTHERS_OUTPUT_TOKENS,
     options: {anthropic: thinking(model, effort)},
     cacheMark: {anthropic: {cacheControl: {type: 'ephemeral'}}},
     reasoningIsBound: true,
