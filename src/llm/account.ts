@@ -21,6 +21,7 @@ export class Account {
   constructor(
     private readonly budget: number,
     private readonly notify: (text: string) => void,
+    private readonly lent: () => number = () => 0,
   ) {}
 
   add(usage: Usage, model: string): void {
@@ -31,12 +32,13 @@ export class Account {
   }
 
   remaining(): number {
-    return Math.max(0, this.budget - this.knownDollars)
+    return Math.max(0, this.budget - this.knownDollars - this.lent())
   }
 
   check(): void {
     if (this.remaining() > 0) return
     const spent = this.knownDollars.toFixed(2)
-    throw new Failure('budget', `the budget of $${this.budget} is spent ($${spent} used); --budget raises it`)
+    const lent = this.lent() > 0 ? `, $${this.lent().toFixed(2)} given to workers` : ''
+    throw new Failure('budget', `the budget of $${this.budget} is spent ($${spent} used${lent}); --budget raises it`)
   }
 }

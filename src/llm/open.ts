@@ -10,6 +10,8 @@ export interface ModelOptions extends Surroundings {
   /** The repository's own prompt for a role: `.ducks/prompts/ROLE.md` replaces, and `ROLE.append.md` adds. */
   prompts: (role: Role) => Promise<{replace?: string; append?: string}>
   notify: (text: string) => void
+  /** The dollars of the budget that workers hold or have spent. */
+  lent?: () => number
 }
 
 export type FoundModel =
@@ -25,7 +27,7 @@ export async function openModel(options: ModelOptions): Promise<Model> {
   const {settings, notify} = options
   if (!settings.provider) notify(`using provider ${entry.name} (found ${evidence})`)
 
-  const account = new Account(settings.budgetDollars, notify)
+  const account = new Account(settings.budgetDollars, notify, options.lent)
   // The code loads while the caller waits for git and GitHub. A failure to load shows when the model is asked.
   void Promise.allSettled([import('./ask.ts'), entry.load()])
   return {

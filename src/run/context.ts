@@ -7,6 +7,7 @@ import type {GitHub} from '../github/client.ts'
 import type {Model, Usage} from '../llm/model.ts'
 import type {Settings} from '../settings/settings.ts'
 import type {Shell} from '../system/shell.ts'
+import type {Ledger} from './ledger.ts'
 import type {RunLog} from './log.ts'
 
 /** The person at the terminal. Without one, nothing may be asked. */
@@ -58,7 +59,8 @@ export interface Context {
   workspace(): Promise<Workspace>
   /** Removes the idle worktrees. Where there are none, it starts no git and makes no clone. */
   clearWorktrees: Workspace['clearWorktrees']
-  /** What the model has used, if it has been asked anything. */
+  ledger: Ledger
+  /** What the model has used, workers included, if it has been asked anything. */
   usage(): Usage | undefined
   /** Takes secrets and local paths out of machine text. Posts and model answers get this without asking. */
   scrub(text: string): string

@@ -8,12 +8,12 @@ import {GitHub} from '../github/client.ts'
 import type {ConfigBlob} from '../github/facts.ts'
 import {chooseRepo, serverFor, tokenFor} from '../github/server.ts'
 import {Writer} from '../github/writer.ts'
-import type {Model} from '../llm/model.ts'
 import {homeDir, userDirs} from '../settings/dirs.ts'
 import {parseRepoConfig, readRepoConfig, readUserConfig, type RepoConfig} from '../settings/files.ts'
 import {resolveSettings, type SettingFlags, type Settings} from '../settings/settings.ts'
 import {applier, pretend, scrubbed} from './apply.ts'
 import type {Context, Origin, Ui} from './context.ts'
+import {Ledger} from './ledger.ts'
 import {openLog} from './log.ts'
 
 /** The flags that mean the same in every verb. */
@@ -107,7 +107,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
       onPush: (description) => writes.push(description),
     }
   }
-  let model: Model | undefined
+  const ledger = new Ledger()
 
   const ctx: Context = {
     env,
@@ -127,11 +127,12 @@ export async function openContext(invocation: Invocation): Promise<Context> {
     get settings() {
       return settings()
     },
-    model: once(async () => (model = await (await import('./open-model.ts')).modelFor(ctx))),
+    model: once(async () => (await import('./open-model.ts')).modelFor(ctx)),
     shell: once(async () => (await import('./open-model.ts')).shellFor(ctx)),
     workspace: once(async () => (await import('../git/workspace.ts')).openWorkspace(await workspaceOptions())),
     clearWorktrees: async () => (await import('../git/workspace.ts')).clearWorktrees(await workspaceOptions()),
-    usage: () => (model?.usage().turns ? model.usage() : undefined),
+    ledger,
+    usage: () => ledger.total(),
     ...applier(async (effects, {final}) => {
       if (!final) signal.throwIfAborted()
       const clean = effects.map((effect) => scrubbed(effect, scrub))

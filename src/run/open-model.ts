@@ -18,7 +18,9 @@ export async function modelFor(ctx: Context): Promise<Model> {
     shell: () => ctx.shell(),
     prompts: (role: Role) => Promise.resolve(ctx.github.repo.prompts[role] ?? {}),
     notify: (text) => ctx.ui.progress(text),
+    lent: () => ctx.ledger.lent,
   })
+  ctx.ledger.own = () => model.usage()
   let runs = 0
   return {
     describe: (role) => model.describe(role),

@@ -4,7 +4,7 @@ import {createRequire} from 'node:module'
 import {readEvent} from '../../src/core/event.ts'
 import {schema} from '../../src/generated/event.ts'
 import {findings} from '../feedback/scripts.js'
-import {pond, said} from '../pipeline/feature.js'
+import {done, feature as planned, on, pond, pullsOf, said, taskIn} from '../pipeline/feature.js'
 import {pipeline} from '../sandbox/fixtures.js'
 import {world} from '../sandbox/world.js'
 import {manual, pullEvent} from './events.js'
@@ -36,6 +36,23 @@ describe("a pull request's event", () => {
     w.repo.commit(pull.head, {'more.txt': 'more\n'})
     const ready = await w.ducks('dispatch', {env: pullEvent(w, pull, 'ready_for_review', 'writer')})
     assert.deepEqual([ready.code, pull.reviews.length], [0, 2], ready.stderr)
+  })
+
+  it('does not try a failed task again because a person merged another', async () => {
+    const w = await pond()
+    const plan = planned(w, {Held: [], Failed: [], Later: ['Held']})
+    w.model.on(on('developer', 'Failed'), done())
+    w.github.refuse('mergePullRequest', {type: 'UNPROCESSABLE', message: 'A review is required.', times: 2})
+    assert.equal((await w.ducks(`execute ${plan.number}`)).code, 1)
+    const [held] = pullsOf(w, plan.tasks.Held)
+    held.merge()
+    const run = await w.ducks('dispatch --json', {env: pullEvent(w, held, 'closed')})
+    assert.deepEqual(
+      run.json.tasks.map(({state}) => state),
+      ['done', 'blocked', 'done'],
+      run.stderr,
+    )
+    assert.deepEqual(w.model.asked('developer').map(taskIn).sort(), ['Failed', 'Held', 'Later'])
   })
 
   it("leaves alone a person's branch that only has the name", async () => {

@@ -78,6 +78,7 @@ describe('execute --runner actions', function () {
       ],
     )
     assert.equal(w.repo.dispatches.length, 3)
+    assert.ok(run.json.usage.turns >= 3, 'the turns of the workers')
     assert.deepEqual(
       [Broken, Cancelled, plan.issue].map((issue) => said(issue, 'Agent run failed').length),
       [1, 1, 2],
@@ -104,6 +105,7 @@ describe('execute --runner actions', function () {
     const run = await second.done
     await runners.idle()
     assert.equal(run.code, 130, run.stderr)
+    assert.ok(run.stderr.includes(`next: ducks ${command}`), run.stderr)
     assert.deepEqual(built(w), ['A', 'B'])
     assert.deepEqual(
       w.repo.runs.map(({conclusion}) => conclusion),

@@ -11,7 +11,7 @@ import {buryLostJobs} from './job.ts'
 import {look, Moot, type Sight} from './look.ts'
 import {rehearsalText, Voice} from './reply.ts'
 import {admit, runSteps, succeeded} from './steps.ts'
-import {asWorker, bindAll, grammarOf, readRequest} from './understand.ts'
+import {asOnward, asWorker, bindAll, grammarOf, readRequest} from './understand.ts'
 
 interface Asked {
   /** It has none of the command's flags, which cannot be read before the settings are. */
@@ -92,6 +92,12 @@ export async function answer(asked: Asked): Promise<Outcome> {
   const first = Array.isArray(steps) ? steps[0] : {verb: steps.verb ?? 'commands', flags: {}}
   if (first) await gate(ctx, voice, first)
   if (!Array.isArray(steps)) return explain(voice, steps, grammar)
+  if (request.kind === 'merged')
+    return obey(
+      asked,
+      sight,
+      steps.map((step) => asOnward(step, request.on)),
+    )
   const worker = request.kind === 'manual' && request.worker
   return obey(asked, sight, worker ? steps.map((step) => asWorker(step, request.on, worker)) : steps)
 }

@@ -52,6 +52,12 @@ export async function bindAll(
   return bound.find((step) => step.kind === 'attempt') ?? bound.filter((step) => step.kind === 'bound')
 }
 
+/** A person's merge lets the pipeline go on, but is no request to pay again for the tasks that failed. */
+export function asOnward(step: BoundCommand, issue: number): BoundCommand {
+  const perform = async (ctx: Context) => (await import('../execute/index.ts')).execute(ctx, {issue, onward: true})
+  return {...step, perform}
+}
+
 /** A worker takes `execute`'s options and its place at the gate, but builds one task and merges nothing. */
 export function asWorker(step: BoundCommand, task: number, worker: string): BoundCommand {
   const perform = async (ctx: Context) => (await import('../workers/worker.ts')).work(ctx, {task, worker})

@@ -12,6 +12,7 @@ import type {Context} from '../../run/context.ts'
 import {type Run, withRun} from '../../run/lifecycle.ts'
 import {closeTask} from './closing.ts'
 import {finish} from './finish.ts'
+import {withRunner} from './job.ts'
 import {type Orders, Scheduler} from './scheduler.ts'
 import {Scribe} from './scribe.ts'
 import {buildTask} from './task.ts'
@@ -79,7 +80,7 @@ function outcomeOf(run: Run, orders: Orders, board: Board, trunk: Trunk, {failur
     const error = {category, message, output: facts.output, kept: facts.kept}
     return shown({status: 'failed', summary, details, next: facts.next, data: {...data, error}})
   }
-  const execute = {verb: 'execute', target: issue}
+  const execute = withRunner({verb: 'execute', target: issue}, orders.runner)
   if (!details) return shown({status: 'done', summary, next: rowsIn(board, 'blocked')[0]?.next ?? execute})
   const first = rowsIn(board, 'held')[0]?.next
   return shown({
@@ -118,7 +119,10 @@ async function schedule(run: Run, pipeline: Pipeline, board: Board, orders: Orde
     if (facts.kept && facts !== halted?.facts) run.ui.warn(`#${task}: ${describeKept(facts.kept)}`)
   const own = failures.get(orders.on.number) ?? (halted?.category === 'infra' ? undefined : halted)
   if (own) throw own
-  if (run.signal.aborted) throw Failure.from(run.signal.reason).with({next: {verb: 'execute', target: board.issue}})
+  if (run.signal.aborted)
+    throw Failure.from(run.signal.reason).with({
+      next: withRunner({verb: 'execute', target: board.issue}, orders.runner),
+    })
   return outcomeOf(run, orders, board, trunk, scheduler)
 }
 

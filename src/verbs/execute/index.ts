@@ -10,7 +10,7 @@ import {authorize} from '../../run/gate.ts'
 import {handOver, withRun} from '../../run/lifecycle.ts'
 import {locate, requireReadablePlan} from '../../run/locate.ts'
 import {conduct} from './conduct.ts'
-import type {Runner} from './job.ts'
+import {type Runner, withRunner} from './job.ts'
 import {onTask} from './on-task.ts'
 import {buildTask} from './task.ts'
 
@@ -20,9 +20,13 @@ export interface ExecuteOptions {
   concurrency?: number
   /** Create a new plan's tasks without asking. */
   yes?: boolean
+  /** Only go on: a task that has failed is not tried again. */
+  onward?: boolean
   /** What builds each task. By default, this process. */
   runner?: Runner
 }
+
+const retryOf = ({issue, runner}: ExecuteOptions) => withRunner({verb: 'execute', target: issue}, runner)
 
 async function executePlan(ctx: Context, pipeline: Pipeline, options: ExecuteOptions): Promise<Outcome> {
   const {issue, pulls} = pipeline
@@ -52,9 +56,9 @@ async function executePlan(ctx: Context, pipeline: Pipeline, options: ExecuteOpt
   return conduct(ctx, pipeline, board, {
     verb: 'execute',
     first: [],
-    others: 'all',
+    others: options.onward ? 'unblocked' : 'all',
     on: issue,
-    retry: {verb: 'execute', target: number},
+    retry: retryOf(options),
     concurrency: options.concurrency ?? concurrency,
     runner: options.runner ?? buildTask,
     labels: options.mode ? relabel(issue, {add: [`Mode:${options.mode}`], remove: [other]}) : [],
@@ -74,7 +78,7 @@ export async function execute(ctx: Context, options: ExecuteOptions): Promise<Ou
   if (pipeline.waves.length > 0) return executePlan(ctx, pipeline, options)
 
   const {engineer} = await import('../engineer/index.ts')
-  return withRun(ctx, {verb: 'execute', on: pipeline.issue, needs: 'code'}, async (run) => {
+  return withRun(ctx, {verb: 'execute', on: pipeline.issue, retry: retryOf(options), needs: 'code'}, async (run) => {
     const planned = await handOver(run, 'engineer', () => engineer(run, {issue: number, confirm: !yes}))
     if (planned.status !== 'done' || ctx.dryRun) return planned
     const [fresh] = await Promise.all([readPipeline(ctx.github, number), run.lease.say('running', undefined)])

@@ -2,6 +2,7 @@ import type {Issue, Ref, Threaded} from '../../core/entities.ts'
 import type {Evidence} from '../../core/evidence.ts'
 import type {Failure} from '../../core/failure.ts'
 import type {Pipeline, Task} from '../../core/pipeline.ts'
+import type {Step} from '../../core/step.ts'
 import type {CodingEvent} from '../../run/coding/context.ts'
 import type {Context} from '../../run/context.ts'
 
@@ -40,4 +41,12 @@ export type Offer =
   | {kind: 'failed'; failure: Failure}
 
 /** Does a job here or elsewhere. A Failure that it throws is reported by the scheduler. */
-export type Runner = (ctx: Context, job: Job) => Promise<Offer>
+export interface Runner {
+  (ctx: Context, job: Job): Promise<Offer>
+  /** What chooses it on `execute`'s command line. */
+  flags?: Step['flags']
+}
+
+/** The step, so that it builds where this run did. `fix` has no choice of runner. */
+export const withRunner = (step: Step, runner: Runner | undefined): Step =>
+  step.verb === 'execute' && runner?.flags ? {...step, flags: {...step.flags, ...runner.flags}} : step

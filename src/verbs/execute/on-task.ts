@@ -11,7 +11,7 @@ import {withRun} from '../../run/lifecycle.ts'
 import type {LocatedTask} from '../../run/locate.ts'
 import {assignRequester, closeTask, postFinding} from './closing.ts'
 import {conduct} from './conduct.ts'
-import type {Runner} from './job.ts'
+import {type Runner, withRunner} from './job.ts'
 import type {Orders} from './scheduler.ts'
 import {buildTask} from './task.ts'
 import {integrationBranchOf} from './trunk.ts'
@@ -117,7 +117,7 @@ export async function onTask(ctx: Context, located: LocatedTask, options: TaskOp
     first: row.state === 'done' ? [] : [number],
     others: resumes ? 'unblocked' : 'none',
     on: thread,
-    retry: {verb, target: number},
+    retry: withRunner({verb, target: number}, runner),
     concurrency: options.concurrency ?? concurrency,
     runner,
   })

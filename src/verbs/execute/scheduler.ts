@@ -7,7 +7,7 @@ import {readyTasks} from '../../core/schedule.ts'
 import type {Step} from '../../core/step.ts'
 import {isStop, reportEffects, type Run} from '../../run/lifecycle.ts'
 import {closeTask, postFinding} from './closing.ts'
-import type {Job, Runner} from './job.ts'
+import {type Job, type Runner, withRunner} from './job.ts'
 import {MergeQueue} from './merge-queue.ts'
 import {Meters} from './meters.ts'
 import type {Scribe} from './scribe.ts'
@@ -147,9 +147,10 @@ export class Scheduler {
 
   #block(task: number, cause: Failure): undefined {
     const {category, facts} = cause
-    const standing = blocked(task, {category, turns: facts.turns})
-    this.failures.set(task, cause.with({next: standing.next}))
-    this.#set(task, standing)
+    const failed = {category, turns: facts.turns}
+    const next = withRunner(taskRetry(task, failed), this.orders.runner)
+    this.failures.set(task, cause.with({next}))
+    this.#set(task, {...blocked(task, failed), next})
     return undefined
   }
 
@@ -160,8 +161,9 @@ export class Scheduler {
     const again = taskRetry(issue.number, {category, turns: facts.turns})
     const named = orders.first.includes(issue.number)
     const resume = named ? orders.retry : {verb: 'execute', target: this.state.board.issue}
+    const verb = named && orders.verb === 'fix' ? 'fix' : again.verb
     const failure = cause.with({
-      next: fatal ? resume : {...again, verb: named && orders.verb === 'fix' ? 'fix' : again.verb},
+      next: withRunner(fatal ? resume : {...again, verb}, orders.runner),
     })
     this.failures.set(issue.number, failure)
     if (category === 'infra' || (category === 'check_failed' && this.red)) this.#strikes++

@@ -1,5 +1,6 @@
 import {Failure} from '../../core/failure.ts'
 import {isDone, plannedTasks} from '../../core/pipeline.ts'
+import type {Ledger} from '../../run/ledger.ts'
 import type {Job} from '../execute/job.ts'
 
 /** Workers cannot see what the others spend, so each is lent a share, and together they keep to the command's budget. */
@@ -7,16 +8,12 @@ export class Purse {
   readonly #lent = new Map<Job, number>()
   readonly #begun = new Set<number>()
   readonly #waiters: (() => void)[] = []
-  #left: number
 
   constructor(
     private readonly dollars: number,
     private readonly concurrency: number,
-    /** What the coordinator has spent itself, on planning and on merges. */
-    private readonly own: () => number,
-  ) {
-    this.#left = dollars
-  }
+    private readonly ledger: Ledger,
+  ) {}
 
   /** An equal part of what is left, among the workers that could still start beside those that run. */
   #share({parent}: Job): number {
@@ -24,7 +21,8 @@ export class Purse {
       ? plannedTasks(parent).filter((other) => !isDone(parent, other) && !this.#begun.has(other.issue.number))
       : []
     const parts = Math.max(Math.min(this.concurrency - this.#lent.size, waiting.length + 1), 1)
-    return Math.floor(((this.#left - this.own()) / parts) * 1000) / 1000
+    const left = this.dollars - this.ledger.lent - (this.ledger.own().dollars ?? 0)
+    return Math.floor((left / parts) * 1000) / 1000
   }
 
   /** While other workers hold most of the money, it waits for what they do not spend. */
@@ -34,7 +32,7 @@ export class Purse {
     while (meagre()) await new Promise<void>((resolve) => this.#waiters.push(resolve))
     const share = this.#share(job)
     if (share <= 0) throw new Failure('budget', `the workers have used the budget of $${this.dollars}`)
-    this.#left -= share
+    this.ledger.lent += share
     this.#lent.set(job, share)
     return share
   }
@@ -42,7 +40,7 @@ export class Purse {
   /** A worker that died has told nobody what it spent, so all of its share counts. */
   settle(job: Job, spent: number | undefined): void {
     const share = this.#lent.get(job) ?? 0
-    this.#left += share - (spent ?? share)
+    this.ledger.lent -= share - (spent ?? share)
     this.#lent.delete(job)
     for (const wake of this.#waiters.splice(0)) wake()
   }

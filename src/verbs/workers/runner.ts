@@ -135,6 +135,7 @@ async function tryWorker(ctx: Context, {watch, purse, flags}: Crew, job: Job, at
     const result = resultOf(thread.comments, worker)
     const usage = result?.used ? (JSON.parse(result.used) as Usage) : undefined
     if (usage) job.onEvent?.({kind: 'usage', usage})
+    if (usage || !result) ctx.ledger.addWorker(usage)
     if (result) spent = usage?.dollars ?? 0
     else await bury(ctx, thread, worker)
     return {run, thread, result}
@@ -149,14 +150,10 @@ export async function actionsRunner(outer: Context, flags: {concurrency?: number
   await outer.github.ready()
   await watch.refresh()
   const {model, orchestrator} = outer.settings
-  const purse = new Purse(
-    model.budgetDollars,
-    flags.concurrency ?? orchestrator.concurrency,
-    () => outer.usage()?.dollars ?? 0,
-  )
+  const purse = new Purse(model.budgetDollars, flags.concurrency ?? orchestrator.concurrency, outer.ledger)
   const crew = {watch, purse, flags: forwarded(flags)}
 
-  return async (ctx, job) => {
+  const runner: Runner = async (ctx, job) => {
     if (ctx.dryRun) {
       await ctx.apply([startOf(ctx, job, '', crew.flags)])
       return {kind: 'pull', pull: NO_RECEIPT, branch: '', summary: ''}
@@ -168,4 +165,6 @@ export async function actionsRunner(outer: Context, flags: {concurrency?: number
       ctx.ui.warn(`#${job.task.issue.number}: ${died(run).message}; starting another`)
     }
   }
+  runner.flags = {runner: 'actions'}
+  return runner
 }
