@@ -1,3 +1,4 @@
+import {EXIT_CODES, type Failure} from './failure.ts'
 import type {Next} from './step.ts'
 
 /** How a verb ended. A verb with one job throws a Failure instead of returning `failed`. */
@@ -26,3 +27,12 @@ export interface Table {
 
 /** Paragraphs of text and tables. */
 export type View = (string | Table)[]
+
+export const viewOf = ({view, summary, details = ''}: Outcome): View => view ?? [summary, details]
+
+/** The status of a verb that ended in this failure. */
+export const statusOf = ({category}: Failure): 'waiting' | 'failed' =>
+  EXIT_CODES[category] === 3 ? 'waiting' : 'failed'
+
+/** A failure as `--json` has it. */
+export const errorData = ({category, message, facts: {output, kept}}: Failure) => ({category, message, output, kept})

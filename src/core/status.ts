@@ -3,7 +3,7 @@ import {type Category, EXIT_CODES, type Failure, type KeptWork} from './failure.
 import {code, codeBlock, paragraphs} from './lines.ts'
 import {defuse, printable, tail} from './prose.ts'
 import type {Post} from './stamp.ts'
-import {type Next, showNext, type Step, type StepStyle} from './step.ts'
+import {type Next, nextLine, type Step, type StepStyle} from './step.ts'
 
 export type RunState = 'running' | 'delegated' | 'done' | 'waiting' | 'failed' | 'cancelled'
 
@@ -26,7 +26,6 @@ const HEADLINES: Record<RunState, [icon: string, words: string]> = {
 }
 
 const agentName = (verb: string) => `**${code(verb.replace(/^./, (letter) => letter.toUpperCase()))}**`
-const nextLine = (next: Next | undefined, style: StepStyle) => next && `**Next:** ${showNext(next, style)}`
 
 export function statusPost(
   run: RunLabel,

@@ -35,3 +35,5 @@ export function showNext(next: Next, style: StepStyle): string {
   const elsewhere = style.form === 'comment' && typeof next.target === 'number' && next.target !== style.on
   return `\`${showStep(next, style)}\`${elsewhere ? ` on #${next.target}` : ''}`
 }
+
+export const nextLine = (next: Next | undefined, style: StepStyle) => next && `**Next:** ${showNext(next, style)}`

@@ -15,6 +15,15 @@ export function refused(effect: Effect, {type, message}: Refusal): Failure {
   return forbidden ? new Failure('auth', text, {next: {verb: 'doctor'}}) : new Failure('infra', text)
 }
 
+/** As `ctx.apply`, but a refusal of one of the `optional` kinds is only a warning. */
+export async function applyWithOptional(ctx: Context, effects: Effect[], optional: Effect['kind'][]): Promise<void> {
+  for (const {effect, refusal} of await ctx.attempt(effects)) {
+    if (!refusal) continue
+    if (!optional.includes(effect.kind)) throw refused(effect, refusal)
+    ctx.ui.warn(refused(effect, refusal).message)
+  }
+}
+
 export function applier(write: Write): Applier {
   async function* inBatches(effects: Effect[], options: ApplyOptions) {
     for (let start = 0; start < effects.length; start += BATCH_SIZE)

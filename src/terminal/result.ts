@@ -1,6 +1,6 @@
 import {EXIT_CODES, Failure} from '../core/failure.ts'
 import {plain} from '../core/markdown.ts'
-import type {Outcome, View} from '../core/outcome.ts'
+import {errorData, type Outcome, statusOf, type View, viewOf} from '../core/outcome.ts'
 import {printable, tail} from '../core/prose.ts'
 import {redact, secretsOf} from '../core/secrets.ts'
 import {describeKept} from '../core/status.ts'
@@ -31,14 +31,12 @@ function jsonOf(result: Outcome | Failure, printing: Printing): object {
     const {status, summary, data, next} = result
     return {...data, status, summary, next: nextText(next, printing) ?? null, ...common}
   }
-  const {category, message, facts} = result
-  const status = EXIT_CODES[category] === 3 ? 'waiting' : 'failed'
-  const error = {category, message, output: facts.output, kept: facts.kept}
-  return {status, summary: message, error, next: nextText(facts.next, printing) ?? null, ...common}
+  const next = nextText(result.facts.next, printing) ?? null
+  return {status: statusOf(result), summary: result.message, error: errorData(result), next, ...common}
 }
 
-function viewOf(outcome: Outcome, {ctx}: Printing): View {
-  const parts = outcome.view ?? [outcome.summary, outcome.details ?? '']
+function withWrites(outcome: Outcome, {ctx}: Printing): View {
+  const parts = viewOf(outcome)
   const own = outcome.verbatim ? parts : parts.map((part) => (typeof part === 'string' ? plain(part) : part))
   if (!ctx?.dryRun || ctx.writes.length === 0) return own
   return ['Dry run: nothing was written.', ...own, ctx.writes.map((write) => plain(`would ${write}`)).join('\n')]
@@ -65,7 +63,8 @@ export async function printResult(result: Outcome | Failure, printing: Printing)
   const escape = (character: string) => `\\u00${character.charCodeAt(0).toString(16)}`
   if (json)
     write(process.stdout, JSON.stringify(jsonOf(result, printing), null, 2).replaceAll(/[\u007F-\u009F]/g, escape))
-  else if (!failed) write(process.stdout, renderView(viewOf(result, printing), await openScreen(process.stdout, env)))
+  else if (!failed)
+    write(process.stdout, renderView(withWrites(result, printing), await openScreen(process.stdout, env)))
 
   const usage = ctx?.usage()
   const next = nextText(failed ? result.facts.next : result.next, printing)

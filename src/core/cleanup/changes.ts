@@ -107,7 +107,7 @@ const KINDS = Object.keys(WORDS) as Change['kind'][]
 export type Tense = 'plan' | 'done' | 'back'
 
 /** Such as "closed 3 pull requests, deleted 4 branches". */
-export function tally(changes: Change[], tense: Tense): string {
+export function describeChanges(changes: Change[], tense: Tense): string {
   return KINDS.flatMap((kind) => {
     const {noun, [tense]: verb} = WORDS[kind]
     const total = ofKind(changes, kind).reduce((sum, one) => sum + ('names' in one ? one.names.length : 1), 0)

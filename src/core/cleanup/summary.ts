@@ -4,7 +4,7 @@ import type {Comment} from '../entities.ts'
 import {code, paragraphs} from '../lines.ts'
 import {defuse} from '../prose.ts'
 import type {Post} from '../stamp.ts'
-import {type Change, type Left, ofKind, tally, type UndoRecord} from './changes.ts'
+import {type Change, describeChanges, type Left, ofKind, type UndoRecord} from './changes.ts'
 
 const KIND = 'close'
 const RECORD_LIMIT = 1_000_000
@@ -20,8 +20,8 @@ export function parseRecord(json: string): UndoRecord | undefined {
 }
 
 const HEADLINES = {
-  started: (changes) => `🧹 **Closing.** About to ${tally(changes, 'plan')}.`,
-  finished: (changes) => `🧹 **Closed.** ducks ${tally(changes, 'done') || 'changed nothing'}.`,
+  started: (changes) => `🧹 **Closing.** About to ${describeChanges(changes, 'plan')}.`,
+  finished: (changes) => `🧹 **Closed.** ducks ${describeChanges(changes, 'done') || 'changed nothing'}.`,
   partial: () => '↩️ **This close was partly undone.** What follows could not be brought back.',
   undone: () => '↩️ **This close was undone.** What follows was brought back.',
 } satisfies Record<UndoRecord['state'], (changes: Change[]) => string>

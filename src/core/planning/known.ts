@@ -46,7 +46,7 @@ export function isUnderway(pipeline: Pipeline): boolean {
   return pipeline.plan.form !== 'none' && pipeline.tasks.some((task) => planned.has(task.issue.number) && begun(task))
 }
 
-export const closeTask = (issue: Issue): Effect => ({kind: 'closeIssue', issue, reason: 'not-planned'})
+export const dropTask = (issue: Issue): Effect => ({kind: 'closeIssue', issue, reason: 'not-planned'})
 
 /** Closed sub-issues count towards GitHub's cap, so the oldest that were dropped give way to new ones. */
 export function makeRoom({issue: parent, tasks}: Pipeline, kept: Set<number>, newcomers: number): Effect[] {

@@ -52,7 +52,7 @@ export function judge(feedback: Feedback, reading: Reading): Judgement {
   return {...reading, fresh, carried, settled, verdict: verdictOf([...fresh, ...carried], readInFull)}
 }
 
-export function tally(findings: Finding[]): string {
+export function describeFindings(findings: Finding[]): string {
   const parts = SEVERITIES.flatMap((severity) => {
     const n = findings.filter((finding) => finding.severity === severity).length
     if (n === 0) return []
@@ -76,7 +76,7 @@ function reviewText(feedback: Feedback, judgement: Judgement, inBody: Finding[])
   })
   const skipped = unread.map(({path, reason}) => `- ${code(path)}: ${reason}`)
   return paragraphs(
-    `**${VERDICT_WORDS[verdict]}** at ${shortOid(feedback.pull.headOid)}: ${tally([...fresh, ...carried])}.`,
+    `**${VERDICT_WORDS[verdict]}** at ${shortOid(feedback.pull.headOid)}: ${describeFindings([...fresh, ...carried])}.`,
     fit(defuse(summary), 6000),
     fit(section(`Not read in full: ${count(unread.length, 'file')}`, skipped, '\n') || '', UNREAD_ROOM),
     section('Still open from earlier reviews', still, '\n'),

@@ -24,7 +24,7 @@ export interface Wave {
 
 export type Stop = 'empty' | 'no-progress' | 'max-waves' | 'budget'
 
-export function tally(waves: Wave[]): Record<Attempt['result'], number> {
+export function countResults(waves: Wave[]): Record<Attempt['result'], number> {
   const counts = {passed: 0, failed: 0, waiting: 0, skipped: 0}
   for (const {result} of waves.flatMap(({tickets}) => tickets)) counts[result]++
   return counts
@@ -33,6 +33,6 @@ export function tally(waves: Wave[]): Record<Attempt['result'], number> {
 /** Why no further wave starts, if none does. */
 export function stopAfter(waves: Wave[], limits: {maxWaves: number; spent: boolean}): Stop | undefined {
   if (limits.spent) return 'budget'
-  if (waves.length >= 2 && tally(waves.slice(-2)).passed === 0) return 'no-progress'
+  if (waves.length >= 2 && countResults(waves.slice(-2)).passed === 0) return 'no-progress'
   return waves.length >= limits.maxWaves ? 'max-waves' : undefined
 }

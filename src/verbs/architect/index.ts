@@ -10,7 +10,7 @@ import type {Pipeline} from '../../core/pipeline.ts'
 import {removePlan} from '../../core/plan.ts'
 import {basisOf, covers, hasDesign, readBasis, writeBasis} from '../../core/planning/basis.ts'
 import {classify, designFaults, designOf, designRoom, showDesign} from '../../core/planning/design.ts'
-import {closeTask, isUnderway, knownTasks, mayGo} from '../../core/planning/known.ts'
+import {dropTask, isUnderway, knownTasks, mayGo} from '../../core/planning/known.ts'
 import {schema} from '../../generated/design.ts'
 import {readEditedBody} from '../../github/history.ts'
 import {readPipeline} from '../../github/pipeline.ts'
@@ -79,7 +79,7 @@ async function makeDesign(run: Context, pipeline: Pipeline, brief: Brief, commit
   const changed = writeDesign(brief.body, design) !== brief.body
   const discards = changed && pipeline.plan.form !== 'none'
   const closed = changed ? knownTasks(pipeline).filter(mayGo) : []
-  await run.apply(closed.map((task) => closeTask(task.issue)))
+  await run.apply(closed.map((task) => dropTask(task.issue)))
 
   const inherited = changed && hasDesign(pipeline) && !readBasis(issue.body, BASIS_REGION)
   const now = inherited ? await withRequestRestored(run, issue) : {body: await bodyNow(run, issue), edits: []}

@@ -1,5 +1,5 @@
 import {isDeepStrictEqual} from 'node:util'
-import {tally} from '../../core/cleanup/changes.ts'
+import {describeChanges} from '../../core/cleanup/changes.ts'
 import {Failure} from '../../core/failure.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Step} from '../../core/step.ts'
@@ -26,7 +26,7 @@ export async function confirmed<P extends Report>(
   let proposal = await propose()
   if (yes || ctx.dryRun || ctx.origin.kind !== 'terminal') return proposal
   while (proposal.changes.length > 0) {
-    const plan = tally(proposal.changes, 'plan')
+    const plan = describeChanges(proposal.changes, 'plan')
     if (!ctx.ui.interactive) {
       if (!insist) break
       throw new Failure('usage', `this would ${plan} on #${proposal.issue}, and without a terminal it needs --yes`, {

@@ -2,9 +2,9 @@ import {
   type Change,
   changeData,
   changeRows,
+  describeChanges,
   type Left,
   ofKind,
-  tally,
   type Tense,
   type Titles,
 } from '../../core/cleanup/changes.ts'
@@ -33,7 +33,7 @@ const preview = (report: Report, tense: Tense) =>
 export function outcomeOf(ctx: Context, report: Report, idle: string, tense: Tense = 'done'): Outcome {
   const {issue, changes, left} = report
   const held = left.filter((one) => one.held)
-  const counts = `${ctx.dryRun ? 'would have ' : ''}${tally(changes, tense)}`
+  const counts = `${ctx.dryRun ? 'would have ' : ''}${describeChanges(changes, tense)}`
   const doing = changes.length > 0 ? counts : held.length > 0 ? 'changed nothing' : idle
   const summary = `#${issue}: ${doing}${held.length > 0 ? `; left ${held.map(({what}) => what).join(', ')}` : ''}`
   return {

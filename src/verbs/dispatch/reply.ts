@@ -4,29 +4,18 @@ import type {Request} from '../../core/event.ts'
 import {Failure} from '../../core/failure.ts'
 import {codeBlock, paragraphs} from '../../core/lines.ts'
 import {digest} from '../../core/markers.ts'
-import type {Outcome, View} from '../../core/outcome.ts'
-import {defuse, oneLine} from '../../core/prose.ts'
+import {type Outcome, viewOf} from '../../core/outcome.ts'
+import {defuse} from '../../core/prose.ts'
 import type {Post} from '../../core/stamp.ts'
-import {type Next, showNext} from '../../core/step.ts'
+import {nextLine} from '../../core/step.ts'
+import {asMarkdown} from '../../core/view.ts'
 import {failureFields} from '../../core/worker.ts'
 import type {Context} from '../../run/context.ts'
 import {runLabel} from '../../run/lifecycle.ts'
 import type {Sight} from './look.ts'
 
-function markdown(view: View): string {
-  const row = (cells: string[]) => `| ${cells.map((cell) => oneLine(cell).replaceAll('|', '\\|')).join(' | ')} |`
-  const parts = view.map((part) =>
-    typeof part === 'string'
-      ? part
-      : part.rows.length > 0 && [part.head, part.head.map(() => '---'), ...part.rows].map(row).join('\n'),
-  )
-  return defuse(paragraphs(...parts))
-}
-
-const nextLine = (next: Next | undefined, on: number) => next && `**Next:** ${showNext(next, {form: 'comment', on})}`
-
-export const outcomeText = ({view, summary, details = '', next}: Outcome, on: number): string =>
-  paragraphs(markdown(view ?? [summary, details]), nextLine(next, on))
+export const outcomeText = (outcome: Outcome, on: number): string =>
+  paragraphs(asMarkdown(viewOf(outcome)), nextLine(outcome.next, {form: 'comment', on}))
 
 export const rehearsalText = ({summary}: Outcome, writes: string[]): string =>
   paragraphs(
@@ -36,7 +25,7 @@ export const rehearsalText = ({summary}: Outcome, writes: string[]): string =>
   )
 
 const failureText = ({category, message, facts}: Failure, on: number): string =>
-  paragraphs(`${defuse(message)} (\`${category}\`)`, nextLine(facts.next, on))
+  paragraphs(`${defuse(message)} (\`${category}\`)`, nextLine(facts.next, {form: 'comment', on}))
 
 /** What dispatch itself says on a thread, beside the statuses and reports of the verbs. */
 export class Voice {

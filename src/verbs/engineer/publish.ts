@@ -4,7 +4,7 @@ import {isKind} from '../../core/labels.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import {basisOf, type Matter, writeBasis} from '../../core/planning/basis.ts'
 import {type Draft, type DraftTask, keyOf, safeTitle, tasksOf, writeDraft} from '../../core/planning/draft.ts'
-import {closeTask, makeRoom} from '../../core/planning/known.ts'
+import {dropTask, makeRoom} from '../../core/planning/known.ts'
 import {PLAN_ZONE} from '../../core/regions.ts'
 import {renderTaskBody, reviseTaskBody} from '../../core/task-body.ts'
 import {readBodies} from '../../github/items.ts'
@@ -51,7 +51,7 @@ function tidying(ctx: Context, pipeline: Pipeline, draft: Draft, newcomers: numb
     ...relabel(parent, {add: ['Design:done'], remove: unfinished ? ['Work:done'] : []}),
     ...relabel(parent, {add: isKind(parent, 'Bug') || isKind(parent, 'Feature') ? [] : ['Feature']}),
     ...assignRequester(ctx, parent),
-    ...draft.dropped.map(closeTask),
+    ...draft.dropped.map(dropTask),
     ...makeRoom(pipeline, new Set(kept.map(({number}) => number)), newcomers + unlinked.length),
     ...unlinked.map((issue): Effect => ({kind: 'addSubIssue', parent, issue})),
   ]

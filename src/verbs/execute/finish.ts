@@ -6,7 +6,7 @@ import {sameName} from '../../core/labels.ts'
 import {mergedPull, type Pipeline} from '../../core/pipeline.ts'
 import {type LogEntry, pipelinePullBody, summaryIn} from '../../core/pull-text.ts'
 import {readStanding} from '../../github/merging.ts'
-import {refused} from '../../run/apply.ts'
+import {applyWithOptional} from '../../run/apply.ts'
 import {checkBase, describeFailed, failedOutput} from '../../run/checks.ts'
 import type {Context} from '../../run/context.ts'
 import {requester} from '../../run/gate.ts'
@@ -68,8 +68,5 @@ export async function finish(
     ...(logins.length > 0 ? [{kind: 'requestReview', pull, logins} as const] : []),
     ...assignRequester(ctx, issue),
   ]
-  for (const {effect, refusal} of await ctx.attempt(effects)) {
-    if (refusal && (effect.kind === 'editPull' || effect.kind === 'readyPull')) throw refused(effect, refusal)
-    if (refusal) ctx.ui.warn(refused(effect, refusal).message)
-  }
+  await applyWithOptional(ctx, effects, ['requestReview', 'assign'])
 }

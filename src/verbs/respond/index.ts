@@ -1,6 +1,6 @@
-import {EXIT_CODES, Failure} from '../../core/failure.ts'
+import {Failure} from '../../core/failure.ts'
 import {count, paragraphs} from '../../core/lines.ts'
-import type {Outcome} from '../../core/outcome.ts'
+import {type Outcome, statusOf} from '../../core/outcome.ts'
 import {describeKept} from '../../core/status.ts'
 import type {Context} from '../../run/context.ts'
 import {findFeedback, withRetry} from '../../run/feedback.ts'
@@ -33,9 +33,11 @@ async function respondToTarget(ctx: Context, target: number | undefined, mode: M
   return withRetry(retryOf(found.feedback.pull, mode), respondTo(ctx, found.feedback, mode))
 }
 
-function asOutcome(target: number, {category, message, facts: {kept, next}}: Failure): Outcome {
+function asOutcome(target: number, failure: Failure): Outcome {
+  const {category, message, facts} = failure
+  const {kept, next} = facts
   return {
-    status: EXIT_CODES[category] === 3 ? 'waiting' : 'failed',
+    status: statusOf(failure),
     summary: `${message.startsWith(`#${target} `) ? '' : `#${target}: `}${message} (${category}).`,
     details: kept && describeKept(kept),
     next,

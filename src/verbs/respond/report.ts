@@ -42,7 +42,7 @@ export function planTable(
   }
 }
 
-function tally(decisions: Decision[]): string {
+function describeClasses(decisions: Decision[]): string {
   const counts = CLASSES.map((name) => [name, decisions.filter((one) => one.class === name).length] as const)
   return counts.flatMap(([name, n]) => (n > 0 ? `${n} ${name}` : [])).join(', ')
 }
@@ -64,7 +64,7 @@ function deeds({pushed, kept, answered, resolved, decisions}: Round): string {
 export function outcomeOf(round: Round, dryRun: boolean): Outcome {
   const {pull, decisions, pushed, kept, evidence, resolved, untrusted, unpushed} = round
   const parts = [
-    decisions.length > 0 && `${count(decisions.length, 'item')} (${tally(decisions)})`,
+    decisions.length > 0 && `${count(decisions.length, 'item')} (${describeClasses(decisions)})`,
     !dryRun && deeds(round),
   ]
   const summary = `PR #${pull}: ${parts.filter(Boolean).join('; ') || 'no item is open'}.`

@@ -1,5 +1,5 @@
 import {paragraphs} from '../../core/lines.ts'
-import type {Outcome} from '../../core/outcome.ts'
+import {type Outcome, viewOf} from '../../core/outcome.ts'
 import type {Context} from '../../run/context.ts'
 import {review} from './index.ts'
 
@@ -8,8 +8,6 @@ interface Built {
   pull?: {number: number} | null
   tasks?: {state: string}[]
 }
-
-const viewOf = ({view, summary, details}: Outcome) => view ?? [summary, details ?? '']
 
 /** `execute --review`: the review loop, once the pull request is ready. `--message` was for the builders. */
 export async function reviewAfter(ctx: Context, built: Outcome): Promise<Outcome> {

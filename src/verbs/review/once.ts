@@ -8,8 +8,15 @@ import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import {parseDiff, type Unread} from '../../core/review/diff.ts'
 import {type Finding, openFindings, ownReviews, ranked, type Verdict} from '../../core/review/findings.ts'
-import {judge, labelVerdict, planReview, resolveSettled, tally, VERDICT_WORDS} from '../../core/review/report.ts'
-import {refused} from '../../run/apply.ts'
+import {
+  describeFindings,
+  judge,
+  labelVerdict,
+  planReview,
+  resolveSettled,
+  VERDICT_WORDS,
+} from '../../core/review/report.ts'
+import {applyWithOptional, refused} from '../../run/apply.ts'
 import type {Context} from '../../run/context.ts'
 import {baseOf, headOf, pipelineIssue} from '../../run/feedback.ts'
 import {readChange} from './read.ts'
@@ -53,10 +60,7 @@ export function planRecord(feedback: Feedback, {verdict, settled}: Reviewed): Ef
 
 /** A token may review without being allowed to resolve threads, and the verdict stands all the same. */
 export async function record(ctx: Context, feedback: Feedback, reviewed: Reviewed): Promise<void> {
-  for (const {effect, refusal} of await ctx.attempt(planRecord(feedback, reviewed))) {
-    if (refusal && effect.kind === 'resolveThread') ctx.ui.warn(refused(effect, refusal).message)
-    else if (refusal) throw refused(effect, refusal)
-  }
+  await applyWithOptional(ctx, planRecord(feedback, reviewed), ['resolveThread'])
 }
 
 /** Reviews the head and posts the review. Undefined when the pull request changes nothing. */
@@ -86,7 +90,7 @@ export async function reviewOnce(
 
 export function outcomeOf(pull: number, {verdict, commit, findings, posted}: Reviewed): Outcome {
   const unread = posted?.unread ?? []
-  const summary = `${VERDICT_WORDS[verdict]} on PR #${pull} at ${shortOid(commit)}${posted ? '' : ', as already reviewed'}: ${tally(findings)}.`
+  const summary = `${VERDICT_WORDS[verdict]} on PR #${pull} at ${shortOid(commit)}${posted ? '' : ', as already reviewed'}: ${describeFindings(findings)}.`
   const rows = findings.map(({severity, path, line, title}) => [severity, path ? place(path, line) : '', title])
   return {
     status: 'done',

@@ -16,8 +16,8 @@ import {REVIEW_LABELS} from '../../core/labels.ts'
 import {count, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
-import {readBodies} from '../../github/items.ts'
-import {refused} from '../../run/apply.ts'
+import {readBody} from '../../github/items.ts'
+import {applyWithOptional} from '../../run/apply.ts'
 import type {Context} from '../../run/context.ts'
 import {distil} from '../../run/distil.ts'
 import {collect, findFeedback, headOf, nothingTo} from '../../run/feedback.ts'
@@ -49,7 +49,7 @@ async function saveTask(
   open: ReworkTask | undefined,
 ) {
   if (open) {
-    const [before = ''] = await readBodies(ctx.github, [open])
+    const before = await readBody(ctx.github, open)
     await ctx.apply([{kind: 'editIssue', issue: open, body: reworkBody(pipeline, feedback, distilled, before)}])
     return open
   }
@@ -64,7 +64,7 @@ async function saveTask(
 /** Puts the task in the plan, and takes the pull request out of review. */
 async function schedule(ctx: Context, {feedback: {pull}, pipeline}: Subject, task: ReworkTask): Promise<void> {
   const {issue} = pipeline
-  const [before = ''] = await readBodies(ctx.github, [issue])
+  const before = await readBody(ctx.github, issue)
   const body = withReworkWave(pipeline, before, task)
   const effects: Effect[] = [
     ...(body === before ? [] : [{kind: 'editIssue', issue, body} as const]),
@@ -72,11 +72,8 @@ async function schedule(ctx: Context, {feedback: {pull}, pipeline}: Subject, tas
     ...relabel(pull, {remove: REVIEW_LABELS}),
     ...(pull.draft ? [] : [{kind: 'draftPull', pull} as const]),
   ]
-  for (const {effect, refusal} of await ctx.attempt(effects)) {
-    // Not every plan of GitHub has drafts in a private repository.
-    if (refusal && effect.kind === 'draftPull') ctx.ui.warn(refused(effect, refusal).message)
-    else if (refusal) throw refused(effect, refusal)
-  }
+  // Not every plan of GitHub has drafts in a private repository.
+  await applyWithOptional(ctx, effects, ['draftPull'])
 }
 
 function describeTask(task: ReworkTask | undefined, distilled: Distilled | undefined): string {

@@ -3,7 +3,7 @@ import {count, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {ticketName} from '../../core/ticket.ts'
 import type {Skipped} from '../../core/triage/rank.ts'
-import {type Stop, stopAfter, tally, type Wave} from '../../core/triage/waves.ts'
+import {countResults, type Stop, stopAfter, type Wave} from '../../core/triage/waves.ts'
 import {asMarkdown} from '../../core/view.ts'
 import {type BacklogChoice, chooseTickets, noTickets} from '../../run/backlog.ts'
 import type {Context} from '../../run/context.ts'
@@ -40,7 +40,7 @@ function conclude(
 ): Outcome {
   const attempts = waves.flatMap(({tickets}) => tickets)
   const skipped = held.filter(({id}) => !attempts.some((one) => one.id === id))
-  const counts = tally(waves)
+  const counts = countResults(waves)
   const failed = attempts.find(({result}) => result === 'failed')
   const summary = showEnding(waves, stop)
   const body = [...unseen(ctx, waves, maxWaves), showSkipped(skipped)]

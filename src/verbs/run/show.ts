@@ -2,7 +2,7 @@ import {count} from '../../core/lines.ts'
 import {describeKept} from '../../core/status.ts'
 import {ticketName} from '../../core/ticket.ts'
 import type {Triage} from '../../core/triage/rank.ts'
-import {type Attempt, type Stop, tally, type Wave} from '../../core/triage/waves.ts'
+import {type Attempt, countResults, type Stop, type Wave} from '../../core/triage/waves.ts'
 import {section} from '../../core/view.ts'
 import {nameAndTitle} from '../triage/show.ts'
 import type {Chosen} from './pick.ts'
@@ -23,7 +23,7 @@ export function showAttempt({id, result, reason, pull, kept}: Attempt): string {
 }
 
 function showTally(waves: Wave[]): string {
-  const {passed, failed, waiting, skipped} = tally(waves)
+  const {passed, failed, waiting, skipped} = countResults(waves)
   const others = [waiting > 0 && `${waiting} waiting for a person`, skipped > 0 && `${skipped} skipped`]
   return [`${passed} passed`, `${failed} failed`, ...others].filter(Boolean).join(', ')
 }
@@ -40,7 +40,7 @@ export const showWaves = (waves: Wave[], maxWaves: number): string[] =>
   )
 
 export const showEnding = (waves: Wave[], stop: Stop): string =>
-  `Autopilot finished: ${count(waves.length, 'wave')}, ${showTally(waves)}, ${count(tally(waves).passed, 'PR')} opened. It stopped because ${STOPS[stop]}.`
+  `Autopilot finished: ${count(waves.length, 'wave')}, ${showTally(waves)}, ${count(countResults(waves).passed, 'PR')} opened. It stopped because ${STOPS[stop]}.`
 
 export const showSkipped = (skipped: Triage['skipped']): string =>
   section(
