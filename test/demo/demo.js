@@ -54,7 +54,7 @@ async function dropTheFeature(pull) {
   assert.deepEqual([feature.state, pull.state, repo.tip(pull.head)], ['CLOSED', 'CLOSED', undefined])
 }
 
-process.once('SIGINT', () => w.close().finally(() => process.exit(130)))
+process.once('SIGINT', () => void w.close().finally(() => process.exit(130)))
 try {
   console.log(`This is the real ducks, with real git and real tests, in a temporary folder.
 GitHub is a local stand-in and the model is scripted, so it needs no token or key, and nothing leaves this machine.

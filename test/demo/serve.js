@@ -43,4 +43,4 @@ setInterval(() => {
   for (const problem of [...w.github.problems.splice(0), ...w.model.problems.splice(0)]) console.error(problem)
 }, 500)
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-  process.once(signal, () => w.close().finally(() => process.exit()))
+  process.once(signal, () => void w.close().finally(() => process.exit()))
