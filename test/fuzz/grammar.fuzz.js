@@ -5,7 +5,25 @@ import {grammar} from '../grammar/verbs.js'
 
 const verbs = grammar.verbs.flatMap(({name, aliases}) => [name, ...aliases])
 const flags = grammar.verbs.flatMap((verb) => verb.flags.map(({name}) => ` --${name}`))
-const syntax = [' -m ', ' turns=', ' model:', ' high', ' opus', ' #auto:', '+', '--', '—', '=', '.', "'", '"', '“', '”', '\\', '`']
+const syntax = [
+  ' -m ',
+  ' turns=',
+  ' model:',
+  ' high',
+  ' opus',
+  ' #auto:',
+  '+',
+  '--',
+  '—',
+  '=',
+  '.',
+  "'",
+  '"',
+  '“',
+  '”',
+  '\\',
+  '`',
+]
 const pieces = [...new Set([...verbs, ...flags, ...syntax])]
 
 function parse(body) {
