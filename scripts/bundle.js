@@ -6,6 +6,13 @@ import {generate} from './generate.js'
 import {notices} from './notices.js'
 import {recordSource} from './source.js'
 
+/** @type {import('esbuild').Plugin} */
+const englishOnly = {
+  name: "zod's translations, a quarter of what a provider loads",
+  setup: (bundler) =>
+    bundler.onLoad({filter: /zod.v4.locales.index\.js$/}, () => ({contents: "export {default as en} from './en.js'"})),
+}
+
 generate()
 recordSource()
 rmSync('dist', {recursive: true, force: true})
@@ -25,6 +32,7 @@ const {metafile} = await build({
     // Node gets its CommonJS build, from which nothing unused can be dropped.
     'isomorphic-git': './node_modules/isomorphic-git/index.js',
   },
+  plugins: [englishOnly],
   // oclif asks for the compiler only to run unbuilt sources.
   external: ['typescript'],
   banner: {

@@ -3,7 +3,7 @@ import {BaseCommand, type Parsed, type Terminal} from '../terminal/command.ts'
 import {modelFlags} from '../terminal/flags.ts'
 
 export default class Doctor extends BaseCommand {
-  static override summary = 'Check that ducks can work here, and say how to mend what cannot'
+  static override summary = 'Check that ducks can work here, and say what to mend'
   static override description =
     "It asks the model for one word and runs the project's checks on the base branch. It writes nothing to GitHub."
   static override examples = ['ducks doctor', 'ducks doctor --quick', 'ducks doctor --provider codex']

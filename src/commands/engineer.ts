@@ -4,7 +4,7 @@ import {type Parsed, VerbCommand} from '../terminal/command.ts'
 import {issueArg, modelFlags, runFlags} from '../terminal/flags.ts'
 
 export default class Engineer extends VerbCommand {
-  static override summary = "Split an issue's design into tasks and waves, or revise its plan"
+  static override summary = "Split an issue's design into tasks, or revise its plan"
   static override aliases = ['tactics']
   static override examples = ['ducks engineer 42', 'ducks engineer 42 -m "move the migration to its own task"']
   static override args = issueArg

@@ -4,7 +4,7 @@ import {type Parsed, VerbCommand} from '../terminal/command.ts'
 import {checkFlags, modelFlags, pullArg, runFlags} from '../terminal/flags.ts'
 
 export default class Resolve extends VerbCommand {
-  static override summary = "Merge the base into a pull request's branch, and settle the conflicts"
+  static override summary = 'Merge the base into a pull request, and settle the conflicts'
   static override description =
     'The merge is pushed only when no conflict marker remains and the checks pass. The pull request is never merged.'
   static override examples = ['ducks resolve', 'ducks resolve 57 -m "keep the longer timeout"']

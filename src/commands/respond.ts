@@ -5,7 +5,7 @@ import {type Parsed, VerbCommand} from '../terminal/command.ts'
 import {checkFlags, modelFlags, runFlags} from '../terminal/flags.ts'
 
 export default class Respond extends VerbCommand {
-  static override summary = 'Work through the feedback on a pull request: fix, reply, reject or defer'
+  static override summary = "Answer a pull request's feedback: fix, reply, reject or defer"
   static override examples = ['ducks respond --dry-run', 'ducks respond 57 58', 'ducks respond 57 --no-push']
   static override strict = false
   static override args = {

@@ -5,7 +5,7 @@ import {type Parsed, VerbCommand} from '../terminal/command.ts'
 import {checkFlags, modelFlags, runFlags, pullArg} from '../terminal/flags.ts'
 
 export default class Review extends VerbCommand {
-  static override summary = 'Review a pull request against its design, criteria and security guidelines'
+  static override summary = 'Review a pull request against its design and guidelines'
   static override examples = ['ducks review 57', 'ducks review --dry-run', 'ducks review 57 --no-rework']
   static override args = pullArg
   static override flags = {

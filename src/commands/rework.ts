@@ -4,7 +4,7 @@ import {type Parsed, VerbCommand} from '../terminal/command.ts'
 import {checkFlags, modelFlags, runFlags, pullArg} from '../terminal/flags.ts'
 
 export default class Rework extends VerbCommand {
-  static override summary = "Fold a pipeline's unresolved feedback into one task, and build it"
+  static override summary = "Fold a pipeline's open feedback into one task, and build it"
   static override examples = ['ducks rework 57', 'ducks rework 57 -m "also rename parse to read"']
   static override args = pullArg
   static override flags = {...runFlags, ...checkFlags, ...modelFlags}

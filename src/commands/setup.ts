@@ -5,7 +5,7 @@ import {dryRunFlag, modelFlags} from '../terminal/flags.ts'
 const text = (helpGroup: string, helpValue: string, summary: string) => Flags.string({helpGroup, helpValue, summary})
 
 export default class Setup extends BaseCommand {
-  static override summary = 'Set ducks up for this repository: model, checks, backlog and labels'
+  static override summary = 'Set up this repository: model, checks, backlog and labels'
   static override description =
     'It asks only what it cannot find out, and tests each connection before it saves. A rerun keeps earlier answers.'
   static override examples = [

@@ -5,7 +5,7 @@ import {backlogFlags} from '../terminal/backlog-flags.ts'
 import {type Parsed, VerbCommand} from '../terminal/command.ts'
 
 export default class Status extends VerbCommand {
-  static override summary = 'Show the backlog and what waits for a person, or how far one issue has come'
+  static override summary = 'Show the backlog, or how far one issue has come'
   static override examples = ['ducks status', 'ducks status 42']
   static override args = {
     issue: Args.string({description: "An issue: 42, '#42' or its URL. By default, the whole backlog"}),

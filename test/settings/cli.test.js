@@ -36,7 +36,7 @@ describe('configuration, through the command line', () => {
     const keysOf = ({properties = {}, additionalProperties: each}) => [
       ...Object.entries(properties).flatMap(([key, inner]) => [
         key,
-        ...(['triggers', 'per_agent'].includes(key) ? [] : keysOf(inner)),
+        ...(['triggers', 'per_agent', 'roles'].includes(key) ? [] : keysOf(inner)),
       ]),
       ...(each ? keysOf(each) : []),
     ]

@@ -25,6 +25,7 @@ describe('finding a command', () => {
     const {stdout} = await ducks('--help')
     assert.match(stdout, /^BUILD\n {2}fix [^]*^CLEAN UP\n[^]*^ {2}clean comments [^]*^OTHER\n {2}dispatch /m)
     assert.doesNotMatch(stdout, /^ {2}(design|tactics|work|delete) /m)
+    assert.doesNotMatch(stdout, /^.{81}/m)
     const {code, stderr} = await ducks('architect')
     assert.deepEqual(
       [code, stderr],

@@ -5,7 +5,7 @@ import {type Parsed, VerbCommand} from '../../terminal/command.ts'
 import {dryRunFlag, yesFlag} from '../../terminal/flags.ts'
 
 export default class CleanComments extends VerbCommand {
-  static override summary = 'Delete the comments of an issue or pull request, whoever wrote them'
+  static override summary = "Delete an issue's comments, whoever wrote them"
   static override description = 'They are saved on this machine first, and `ducks undo` reposts them.'
   static override aliases = ['delete:comments']
   static override examples = ['ducks clean comments 42 --from 6095548211', 'ducks clean comments 42 --machine-only -y']
