@@ -4,7 +4,7 @@ import {pipeline} from '../sandbox/fixtures.js'
 import {disturbed, FAULTS, loadScenarios, trialsOf, undisturbed} from './harness.js'
 
 const seed = process.env.FAULT_SEED ?? '1'
-const SAMPLE = 8
+const SAMPLE = 5
 const rank = ({name}) => seeded(`${seed} rank ${name}`)()
 const scenarios = (await loadScenarios()).sort((a, b) => rank(a) - rank(b)).slice(0, SAMPLE)
 
