@@ -43,7 +43,20 @@ const bench = (provider, turns) => ({
   serial: 8,
 })
 
+const logs = (turns) => ({
+  name: `logs, ${turns} turns`,
+  world: bench('anthropic', turns).world,
+  async seed(w) {
+    await w.ducks(bench('anthropic', turns).seed(w))
+    return 'logs'
+  },
+  check: (_, run) => assert.match(run.stdout, /Raised the values/),
+  serial: 0,
+})
+
 export default [
   ...['anthropic', 'openai', 'google', 'openai-compatible'].map((provider) => bench(provider, 40)),
   bench('anthropic', 400),
+  logs(40),
+  logs(400),
 ]

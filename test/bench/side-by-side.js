@@ -101,22 +101,21 @@ const print = (...cells) => console.log(`| ${cells.join(' | ')} |`)
 
 console.log('Bytes are those of the run that edits. Under ducks, seconds and memory are of a whole `ducks fix`.')
 console.log("The target is that the built-in agent sends at most half of each other's bytes.\n")
-print('Agent', 'Turns', 'KB sent', "Built-in's share", 'Seconds', 'MB', 'Missed')
-print('---', '--:', '--:', '--:', '--:', '--:', '---')
+print('Agent', 'Turns', 'KB sent', "Built-in's share", 'Seconds', 'MB')
+print('---', '--:', '--:', '--:', '--:', '--:')
 for (const fileCount of [1, 19]) {
   let builtIn
   for (const [name, start] of Object.entries(AGENTS)) {
     const {turns, bytes, seconds, peak} = await measure(start, fileCount)
-    const missed = builtIn > bytes / 2 ? 'bytes' : ''
+    const bold = builtIn > bytes / 2 ? '**' : ''
     builtIn ??= bytes
     print(
       name,
       turns,
       Math.round(bytes / 1000),
-      `${Math.round((100 * builtIn) / bytes)}%`,
+      `${bold}${Math.round((100 * builtIn) / bytes)}%${bold}`,
       seconds.toFixed(2),
       Math.round(peak / 1024),
-      missed,
     )
   }
 }
