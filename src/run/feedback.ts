@@ -69,7 +69,7 @@ export function nothingTo(step: Step & {target: number}, gathered: Gathered, why
     status: 'waiting',
     summary: `PR #${step.target} has only ${describeUntrusted(gathered)} left to read.`,
     next: login
-      ? {...step, flags: {trust: login}}
+      ? {...step, flags: {...step.flags, trust: login}}
       : 'Read it, and repeat in a comment of your own what should be done.',
     data,
   }

@@ -50,6 +50,19 @@ describe('ducks rework', () => {
     assert.deepEqual(w.state(), done)
   })
 
+  it('loses no --message: the retry repeats it, and later feedback is added to its asks', async () => {
+    const w = await world(setting())
+    const {pull} = builtPipeline(w)
+    w.model.on('rework', WANTED)
+    w.model.once('rework', error(400))
+    w.model.on('developer', error(400))
+    const retry = /next: ducks (.*)/.exec((await w.ducks(['rework', '1', '-m', 'Accept\nBigInt'])).stderr)[1]
+    ok(await w.ducks(retry), 1)
+    onLine(pull, 'An empty list gives NaN')
+    ok(await w.ducks('rework 1'), 1)
+    assert.match(w.repo.issues.at(-1).body, /Accept BigInt[^]*Return 0 for an empty list[^]*autoducks:rework: .*$/)
+  })
+
   it("has nothing to do without an open pull request, and points a person's to respond", async () => {
     const w = await world(setting())
     w.repo.issue({title: 'No pull request yet'})
@@ -101,5 +114,17 @@ describe('ducks defer', () => {
     assert.ok(issue.body.startsWith(edited))
     assert.match(issue.body, /More deferred feedback[^]*Accept BigInt/)
     assert.equal(itemsIn(w.model.asked().at(-1).prompt).length, 1)
+  })
+
+  it('keeps an ask whose thread was resolved once it was deferred', async () => {
+    const w = await world(setting())
+    const pull = meanPull(w)
+    const thread = onLine(pull, 'An empty list gives NaN')
+    w.model.on('defer', WANTED)
+    ok(await w.ducks('defer 1'))
+    thread.resolve()
+    pull.comment('What about BigInt?', {by: 'writer'})
+    ok(await w.ducks('defer 1'))
+    assert.match(w.repo.item(2).body, /Return 0 for an empty list[^]*Accept BigInt/)
   })
 })

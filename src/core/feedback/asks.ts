@@ -1,4 +1,4 @@
-import {code} from '../lines.ts'
+import {code, paragraphs} from '../lines.ts'
 import {marker, markersIn} from '../markers.ts'
 import {pack} from '../pack.ts'
 import {defuse, fit, oneLine} from '../prose.ts'
@@ -74,6 +74,18 @@ export const coversMarker = (items: Item[]): string =>
 
 export const coveredBy = (texts: string[]): Set<string> =>
   new Set(texts.flatMap(markersIn).flatMap(({kind, fields}) => (kind === 'covers' ? splitMarks(fields.marks) : [])))
+
+/** Whether asks written from these items would account for all that the text was written from. */
+export function supersedes(items: Item[], text: string): boolean {
+  const marks = new Set(items.flatMap((item) => item.marks))
+  return [...coveredBy([text])].every((mark) => marks.has(mark))
+}
+
+/** A section that stands alone: the summary, the cited asks, and what they were written from. */
+export function asksSection(heading: string, distilled: Distilled): string {
+  const asks = citeAsks(distilled, distilled.items).map(({change, doneWhen}) => `- ${change}\n  Done when: ${doneWhen}`)
+  return paragraphs(`## ${heading}`, distilled.summary, asks.join('\n'), coversMarker(distilled.items))
+}
 
 /** Asks with the feedback that they account for, dropped items included. */
 export interface Distilled extends Asks {

@@ -4,7 +4,7 @@ import {paragraphs} from '../lines.ts'
 import {autoducksMarker, findMarker} from '../markers.ts'
 import {defuse, oneLine} from '../prose.ts'
 import {isFilled, layoutOf, provenBlocks} from '../regions.ts'
-import {citeAsks, coversMarker, type Distilled} from './asks.ts'
+import {asksSection, type Distilled} from './asks.ts'
 import type {Feedback} from './snapshot.ts'
 
 const REGION = 'follow-up'
@@ -22,18 +22,13 @@ export function isPristine({body}: Pick<Issue, 'body'>): boolean {
   return proven === region.seal?.length && blocks.filter(isFilled).length === proven + region.markers.length + 1
 }
 
-function sections(distilled: Distilled, heading: string): string {
-  const asks = citeAsks(distilled, distilled.items).map(({change, doneWhen}) => `- ${change}\n  Done when: ${doneWhen}`)
-  return paragraphs(`## ${heading}`, distilled.summary, asks.join('\n'), coversMarker(distilled.items))
-}
-
 export const followUpTitle = ({pull}: Feedback, {title}: Distilled): string =>
   `Follow-up: ${oneLine(defuse(title), 200)} (PR #${pull.number})`
 
 export function followUpBody({pull, feature}: Feedback, distilled: Distilled): string {
   const opening = autoducksMarker('deferred-from', {pr: pull.number, feature: feature?.number ?? 0})
   const origin = `${feature ? `Related to #${feature.number}. ` : ''}Deferred from #${pull.number}.`
-  return writeRegion(opening, REGION, paragraphs(origin, sections(distilled, 'Deferred feedback')), {whole: true})
+  return writeRegion(opening, REGION, paragraphs(origin, asksSection('Deferred feedback', distilled)), {whole: true})
 }
 
 /** The body with new asks below everything that it has. */
@@ -41,5 +36,5 @@ export function extendFollowUp(body: string, distilled: Distilled): string {
   const taken = new Set(layoutOf(body).regions.map(({name}) => name))
   let round = 2
   while (taken.has(`${REGION}-${round}`)) round++
-  return writeRegion(body, `${REGION}-${round}`, sections(distilled, 'More deferred feedback'), {whole: true})
+  return writeRegion(body, `${REGION}-${round}`, asksSection('More deferred feedback', distilled), {whole: true})
 }

@@ -1,5 +1,6 @@
 import type {Comment} from '../entities.ts'
 import {digest} from '../markers.ts'
+import {oneLine} from '../prose.ts'
 import {findingIn, reviewsWithOpenFindings} from '../review/findings.ts'
 import {unstamped} from '../stamp.ts'
 import {type FailedCheck, type Feedback, place, type Thread} from './snapshot.ts'
@@ -131,7 +132,7 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
 
 /** The words given with a command, as feedback of their own. */
 export function itemOfMessage(text: string, author: string, id: string): Item {
-  const marks = [markOf(text)]
+  const marks = [markOf(oneLine(text, Infinity))]
   return {id, source: 'message', url: '', author, where: '', messages: [{author, text}], marks, answer: undefined}
 }
 

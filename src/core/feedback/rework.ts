@@ -1,12 +1,14 @@
+import {amendRegion} from '../body.ts'
 import type {Issue} from '../entities.ts'
 import {hasLabel} from '../labels.ts'
 import {autoducksMarker, findMarker} from '../markers.ts'
 import {isDone, type Pipeline, plannedTasks, type Task} from '../pipeline.ts'
 import {appendReworkWave} from '../plan.ts'
 import {defuse, oneLine} from '../prose.ts'
+import {findRegion, layoutOf} from '../regions.ts'
 import {findingOf, openFindings, ownReviews} from '../review/findings.ts'
 import {renderTaskBody, reviseTaskBody, type TaskSpec} from '../task-body.ts'
-import {citeAsks, coveredBy, coversMarker, type Distilled} from './asks.ts'
+import {asksSection, citeAsks, coveredBy, coversMarker, type Distilled, supersedes} from './asks.ts'
 import {isCovered, type Item, markOf} from './items.ts'
 import type {Feedback} from './snapshot.ts'
 
@@ -44,22 +46,27 @@ function restated(feedback: Feedback, items: Item[]): Item[] {
   return items.map((item) => (isStanding(item) ? {...item, marks: [...item.marks, again]} : item))
 }
 
-/** The feedback that no past task was written from, and whether the open task lacks any of it. */
-export function dueForRework(
-  feedback: Feedback,
-  asking: Item[],
-  {open, past}: Reworks,
-): {items: Item[]; news: boolean} {
+/**
+ * The feedback to write the task from, or none if nothing is new. An open task may hold asks that cannot be gathered
+ * again, such as an earlier `--message`. It then stays as it is, and only what it lacks is due.
+ */
+export function dueForRework(feedback: Feedback, asking: Item[], {open, past}: Reworks): Item[] {
   const before = coveredBy(past.map(({body}) => body))
   const items = restated(feedback, asking).filter((item) => !isCovered(item, before))
   const inOpen = coveredBy(open ? [open.body] : [])
-  return {items, news: items.some((item) => !isCovered(item, inOpen))}
+  const news = items.filter((item) => !isCovered(item, inOpen))
+  return news.length > 0 && supersedes(items, open?.body ?? '') ? items : news
 }
 
 export const reworkTitle = ({title}: Distilled): string => `Rework: ${oneLine(defuse(title), 200)}`
 
-/** A new task's body, or an open one's revised with whatever a person added to it. */
+/** A new task's body, or an open one's revised or extended, with whatever a person added to it. */
 export function reworkBody(pipeline: Pipeline, {pull}: Feedback, distilled: Distilled, existing?: string): string {
+  const region = existing && !supersedes(distilled.items, existing) && findRegion(layoutOf(existing), 'task')
+  if (region) {
+    const at = region.markers.at(-1)?.start ?? region.end
+    return amendRegion(existing, region, [{at, text: `${asksSection('More feedback', distilled)}\n`}])
+  }
   const asks = citeAsks(distilled, distilled.items)
   const spec: TaskSpec = {
     summary: `${distilled.summary}\n\n${coversMarker(distilled.items)}`,

@@ -1,5 +1,5 @@
 import type {Issue} from '../../core/entities.ts'
-import {citeAsks, citedItems, coveredBy, type Distilled, showDropped} from '../../core/feedback/asks.ts'
+import {citeAsks, citedItems, coveredBy, type Distilled, showDropped, supersedes} from '../../core/feedback/asks.ts'
 import {extendFollowUp, followUpBody, followUpTitle, isFollowUpOf, isPristine} from '../../core/feedback/follow-up.ts'
 import {isCovered, type Item, stillAsks} from '../../core/feedback/items.ts'
 import type {Feedback} from '../../core/feedback/snapshot.ts'
@@ -45,7 +45,8 @@ async function save(ctx: Context, feedback: Feedback, distilled: Distilled, repl
 async function writeFollowUp(ctx: Context, feedback: Feedback, items: Item[], filed: Issue[]): Promise<Outcome> {
   const pull = feedback.pull.number
   const current = filed.find(isOpen)
-  const rewritten = current && isPristine(current) ? current : undefined
+  // People resolve a thread once it is deferred, and then the issue alone holds its ask.
+  const rewritten = current && isPristine(current) && supersedes(items, current.body) ? current : undefined
   const kept = current && !rewritten ? tagged('follow-up', readTaskText(current.body)) : undefined
   const wanted = uncovered(
     items,

@@ -16,6 +16,7 @@ import {REVIEW_LABELS} from '../../core/labels.ts'
 import {count, paragraphs} from '../../core/lines.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
+import {oneLine} from '../../core/prose.ts'
 import {readBody} from '../../github/items.ts'
 import {applyWithOptional} from '../../run/apply.ts'
 import type {Context} from '../../run/context.ts'
@@ -125,12 +126,19 @@ async function carryOut(ctx: Context, subject: Subject, reworks: Reworks, items:
 async function reworkPull(ctx: Context, subject: Subject, {automatic}: ReworkOptions): Promise<Outcome> {
   const {feedback, pipeline} = subject
   const {pull} = feedback
-  const retry = {verb: 'rework', target: pull.number}
+  const message = ctx.message?.trim()
+  // Until the task is saved, the message is nowhere else.
+  const retry = {
+    verb: 'rework',
+    target: pull.number,
+    flags: message ? {message: oneLine(message, Infinity)} : undefined,
+  }
   const gathered = collect(ctx, feedback)
   const id = `F${gathered.items.length + 1}`
-  const told = ctx.message?.trim() ? [itemOfMessage(ctx.message, requester(ctx) ?? 'a workflow', id)] : []
+  const told = message ? [itemOfMessage(message, requester(ctx) ?? 'a workflow', id)] : []
   const reworks = reworksOf(pipeline, pull.number)
-  const {items, news} = dueForRework(feedback, [...gathered.items.filter(stillAsks), ...told], reworks)
+  const items = dueForRework(feedback, [...gathered.items.filter(stillAsks), ...told], reworks)
+  const news = items.length > 0
   if (!news && !reworks.unfinished) {
     const summary = `Nothing to rework: PR #${pull.number} has no unresolved feedback that is new.`
     return automatic ? {status: 'nothing', summary} : nothingTo(retry, gathered, summary)
@@ -143,7 +151,7 @@ async function reworkPull(ctx: Context, subject: Subject, {automatic}: ReworkOpt
   // A plan that cannot take the task is refused before the model is paid for.
   if (news) withReworkWave(pipeline, pipeline.issue.body, reworks.open ?? {number: 0, title: ''})
   const spec = {verb: 'rework', on: pull, parent: pipeline.issue, retry, needs: ctx.dryRun ? 'model' : 'code'} as const
-  return withRun(ctx, spec, (run) => carryOut(run, subject, reworks, news ? items : []))
+  return withRun(ctx, spec, (run) => carryOut(run, subject, reworks, items))
 }
 
 /** Folds a pipeline pull request's unresolved feedback into one task, and builds it. */
