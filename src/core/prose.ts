@@ -16,11 +16,18 @@ const CLOSING = /\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(:?\s{1,20})/.source
 const REFERENCE = /(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|GH-\d|https?:\/\/\S{1,300}\/issues\/\d/.source
 const CLOSING_REFERENCE = new RegExp(`${CLOSING}(?=${REFERENCE})`, 'gi')
 
-/** The issues of this repository that a text closes, leaving out code and quotations. */
+/** A comment that opens a line, one inside a line, or a code span. A template keeps its examples there. */
+const ASIDE = /^ {0,3}<!--[^]*?(?:-->|(?![^]))|<!--.{0,500}?-->|`[^`\n]*`/gm
+
+/** The issues of this repository that a text closes, leaving out code, quotations and HTML comments. */
 export function closedIssues(text: string): number[] {
   const prose = linesOf(text).filter((line) => !line.fenced && !line.text.trimStart().startsWith('>'))
   const pattern = new RegExp(`${CLOSING}#(\\d+)\\b`, 'gi')
-  return prose.flatMap((line) => [...line.text.matchAll(pattern)].map((match) => Number(match[3])))
+  const visible = prose
+    .map((line) => line.text)
+    .join('\n')
+    .replaceAll(ASIDE, '…')
+  return visible.split('\n').flatMap((line) => [...line.matchAll(pattern)].map((match) => Number(match[3])))
 }
 
 function defuseLine(line: string): string {

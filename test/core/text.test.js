@@ -79,6 +79,11 @@ describe('text from a model', () => {
     fc.assert(fc.property(prose, closesOnlyItsOwn), SEED)
   })
 
+  it('takes no example in a pull request’s template for a closing keyword', () => {
+    const body = '<!--\r\nFixes #1\r\n-->\r\nIssue: <!-- closes #2 --> like `Fixes #3`\r\nA lone <!--\r\nFixes #4 -->'
+    assert.deepEqual(closedIssues(body), [4])
+  })
+
   it('keeps every task of a full plan in the work log', () => {
     const entries = Array.from({length: 100}, (_, n) => ({
       task: n + 2,

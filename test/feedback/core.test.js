@@ -3,7 +3,7 @@ import {createTwoFilesPatch} from 'diff'
 import fc from 'fast-check'
 import {asksFaults, citeAsks, coveredBy, coversMarker} from '../../src/core/feedback/asks.ts'
 import {commandTest} from '../../src/core/feedback/commands.ts'
-import {coverageFaults, gather, isCovered} from '../../src/core/feedback/items.ts'
+import {coverageFaults, gather, isCovered, stillAsks} from '../../src/core/feedback/items.ts'
 import {tellingPart} from '../../src/core/feedback/log.ts'
 import {alreadyFixed, fixTrailers, planReplies, replyText, rulingFaults} from '../../src/core/feedback/respond.ts'
 import {inParts, showItem} from '../../src/core/feedback/show.ts'
@@ -94,6 +94,24 @@ describe('gathering feedback', () => {
     assert.ok(names.includes('rework'))
     for (const name of [...names, 'redo']) assert.ok(isCommand(`/${name.replace(':', ' ')}`), name)
     assert.ok(!isCommand('/api should be versioned'))
+  })
+
+  it('takes a slash for a command only in the conversation', () => {
+    const [inline, review, comment] = [1, 2, 3].map(() => said('writer', '/rework'))
+    const items = itemsOf(feedbackOf({threads: [thread([inline])], reviews: [review], comments: [comment]}))
+    assert.deepEqual(
+      items.map(({source}) => source),
+      ['thread', 'review'],
+    )
+  })
+
+  it('has work left in a fixed thread that the reviewer has reopened', () => {
+    const feedback = feedbackOf({
+      threads: [thread([said('writer', 'a')], {resolved: false})],
+      comments: [said('writer', 'b')],
+    })
+    answerAll(feedback, asFix)
+    assert.deepEqual(itemsOf(feedback).map(stillAsks), [true, false])
   })
 
   it('still knows what it answered once the repository is renamed', () => {

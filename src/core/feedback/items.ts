@@ -101,11 +101,13 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
   const findings = new Set<Comment>(reviewsWithOpenFindings(feedback))
   const admit = (comment: Comment): boolean => {
     if (comment.stamp) return findingIn(comment) !== undefined || findings.has(comment)
-    if (comment.body.trim() === '' || (!comment.relayedFor && sieve.isCommand(comment.body))) return false
+    if (comment.body.trim() === '') return false
     if (sieve.trusts(comment)) return true
     untrusted.push(loginOf(comment))
     return false
   }
+  // No review or inline comment gives a command, so `/status returns 500` is feedback there.
+  const isWords = ({relayedFor, body}: Comment) => relayedFor !== undefined || !sieve.isCommand(body)
   const each = (source: Item['source'], comments: Comment[]) =>
     comments.filter(admit).flatMap((comment) => draftOf(source, [comment]))
 
@@ -118,8 +120,8 @@ export function gather(feedback: Feedback, sieve: Sieve): Gathered {
       'review',
       feedback.reviews.filter(({state}) => state !== 'dismissed'),
     ),
-    ...each('comment', feedback.pull.comments),
-    ...each('issue comment', sincePull(feedback)),
+    ...each('comment', feedback.pull.comments.filter(isWords)),
+    ...each('issue comment', sincePull(feedback).filter(isWords)),
     ...feedback.checks.map((check) => checkDraft(check, feedback)),
   ]
   const answers = answersIn(feedback)
@@ -136,8 +138,9 @@ export function itemOfMessage(text: string, author: string, id: string): Item {
   return {id, source: 'message', url: '', author, where: '', messages: [{author, text}], marks, answer: undefined}
 }
 
-/** What still asks for work: a reply or a refusal leaves the reviewer's request standing. */
-export const stillAsks = ({answer}: Item): boolean => answer === undefined || answer === 'reply' || answer === 'reject'
+/** What still asks for work. A reply or a refusal leaves the request standing, and so does reopening a fixed thread. */
+export const stillAsks = ({answer, thread}: Item): boolean =>
+  answer === 'fix' ? thread?.resolved === false : answer !== 'defer' && answer !== 'none'
 
 export const isCovered = ({marks}: Item, covered: ReadonlySet<string>): boolean =>
   marks.every((mark) => covered.has(mark))
