@@ -1,4 +1,5 @@
-import type {Author} from '../core/entities.ts'
+import type {Effect} from '../core/effects.ts'
+import type {Author, Issue} from '../core/entities.ts'
 import {Failure} from '../core/failure.ts'
 import {sameName} from '../core/labels.ts'
 import {fullName} from '../core/target.ts'
@@ -68,6 +69,11 @@ function personOf({origin, github}: Context): Person | undefined {
 
 /** The login to assign finished work to. */
 export const requester = (ctx: Context): string | undefined => personOf(ctx)?.login || undefined
+
+export function assignRequester(ctx: Context, issue: Issue): Effect[] {
+  const login = requester(ctx)
+  return login && !hasLogin(issue.assignees, login) ? [{kind: 'assign', on: issue, logins: [login]}] : []
+}
 
 export interface Standing {
   /** The verb writes nothing. */

@@ -1,8 +1,7 @@
 import {readDesign, readRequest} from '../core/design.ts'
-import type {Effect} from '../core/effects.ts'
 import type {Issue, Threaded} from '../core/entities.ts'
 import {Failure} from '../core/failure.ts'
-import {hasLabel, isKind, sameName} from '../core/labels.ts'
+import {hasLabel, isKind} from '../core/labels.ts'
 import {count, paragraphs} from '../core/lines.ts'
 import type {Outcome} from '../core/outcome.ts'
 import {parentOf, type Pipeline} from '../core/pipeline.ts'
@@ -18,7 +17,6 @@ import {readBody} from '../github/items.ts'
 import {askAll, type Question} from './ask-all.ts'
 import {baseBranchOf} from './coding/places.ts'
 import type {Context} from './context.ts'
-import {requester} from './gate.ts'
 import {bodyAsCommanded, conversation, isHeard} from './trust.ts'
 
 const MOST_COMMENTS = 100
@@ -88,9 +86,3 @@ export async function consult<A>(ctx: Context, commit: string, question: Questio
 /** The body to write on: the one on GitHub now, or in a dry run the one that earlier steps would have left. */
 export const bodyNow = async (ctx: Context, issue: Issue): Promise<string> =>
   ctx.dryRun ? issue.body : readBody(ctx.github, issue)
-
-export function assignRequester(ctx: Context, issue: Issue): Effect[] {
-  const login = requester(ctx)
-  const wanted = login && !issue.assignees.some((other) => sameName(other, login))
-  return wanted ? [{kind: 'assign', on: issue, logins: [login]}] : []
-}

@@ -9,7 +9,8 @@ import {PLAN_ZONE} from '../../core/regions.ts'
 import {renderTaskBody, reviseTaskBody} from '../../core/task-body.ts'
 import {readBodies} from '../../github/items.ts'
 import type {Context} from '../../run/context.ts'
-import {assignRequester, bodyNow} from '../../run/planning.ts'
+import {assignRequester} from '../../run/gate.ts'
+import {bodyNow} from '../../run/planning.ts'
 
 export interface Published {
   /** By ref. A dry run has 0 for the tasks that it would create. */

@@ -1,16 +1,9 @@
 import {type Effect, relabel} from '../../core/effects.ts'
 import type {Issue} from '../../core/entities.ts'
-import {sameName} from '../../core/labels.ts'
 import {paragraphs} from '../../core/lines.ts'
 import {defuse} from '../../core/prose.ts'
 import type {Context} from '../../run/context.ts'
-import {requester} from '../../run/gate.ts'
-
-export function assignRequester(ctx: Context, issue: Issue): Effect[] {
-  const login = requester(ctx)
-  const assigned = issue.assignees.some((other) => sameName(other, login ?? ''))
-  return login && !assigned ? [{kind: 'assign', on: issue, logins: [login]}] : []
-}
+import {assignRequester} from '../../run/gate.ts'
 
 /** Closes a finished task. `Work:coding` goes last, since it tells a rerun that this is unfinished. */
 export function closeTask(ctx: Context, issue: Issue): Effect[] {

@@ -9,8 +9,7 @@ import {readStanding} from '../../github/merging.ts'
 import {applyWithOptional} from '../../run/apply.ts'
 import {checkBase, describeFailed, failedOutput} from '../../run/checks.ts'
 import type {Context} from '../../run/context.ts'
-import {requester} from '../../run/gate.ts'
-import {assignRequester} from './closing.ts'
+import {assignRequester, requester} from '../../run/gate.ts'
 import {openTrunkPull, type Trunk} from './trunk.ts'
 
 function entriesOf(pipeline: Pipeline, board: Board, summaries: Map<number, string>): LogEntry[] {
