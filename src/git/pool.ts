@@ -5,6 +5,8 @@ import PQueue from 'p-queue'
 import {gitDirOf} from './clone.ts'
 import {tryLock, unlock} from './lock.ts'
 import type {Repository} from './repository.ts'
+import {marksFile} from './submodule-folders.ts'
+import type {Submodules} from './submodules.ts'
 import {readRecord, Worktree} from './worktree.ts'
 
 /** The worktrees of one clone. Each is used by one task at a time, across processes, and then used again. */
@@ -15,6 +17,7 @@ export class Pool {
 
   constructor(
     private readonly repository: Repository,
+    private readonly submodules: Submodules,
     private readonly root: string,
   ) {}
 
@@ -30,12 +33,12 @@ export class Pool {
       return undefined
     if (gitDirOf(dir) !== record.gitDir) return undefined
     for (const stale of ['index.lock', 'HEAD.lock']) rmSync(path.join(record.gitDir, stale), {force: true})
-    return new Worktree(dir, this.repository, record)
+    return new Worktree(dir, this.repository, this.submodules, record)
   }
 
   private async remove(dir: string): Promise<void> {
     if (readRecord(dir)?.unsaved && existsSync(dir)) renameSync(dir, `${dir}-unsaved-${Date.now()}`)
-    await rm(`${dir}.json`, {force: true})
+    for (const file of [`${dir}.json`, marksFile(dir)]) await rm(file, {force: true})
     await rm(dir, {recursive: true, force: true, maxRetries: 3})
   }
 
@@ -44,7 +47,11 @@ export class Pool {
     // Forced twice, to replace an entry that a killed run left locked.
     const add = ['worktree', 'add', '--quiet', '--force', '--force', '--detach', '--no-checkout', dir, commit]
     await this.registry.add(() => this.repository.git.run(add))
-    return new Worktree(dir, this.repository, {version: 1, gitDir: gitDirOf(dir), installed: []}).register()
+    return new Worktree(dir, this.repository, this.submodules, {
+      version: 1,
+      gitDir: gitDirOf(dir),
+      installed: [],
+    }).register()
   }
 
   /** Visits the slots that nobody is using. */

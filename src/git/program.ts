@@ -1,5 +1,6 @@
 import {execFile} from 'node:child_process'
 import {Failure} from '../core/failure.ts'
+import {allowedEnvironment, PROXY_VARIABLES} from '../system/environment.ts'
 import {trustedProgram} from '../system/find-program.ts'
 
 export type Config = [key: string, value: string][]
@@ -43,6 +44,8 @@ const FIXED: Config = [
 /** Set when ducks is started by a git hook or alias. They would turn every call on the user's own checkout. */
 const INHERITED_PLACE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY)$/
 
+const REACHING = /^http\.(proxy|sslcainfo|sslcapath|sslbackend)$/
+
 /** Settings travel in the environment, so that the token is in no argument and no file. */
 function withConfig(env: NodeJS.ProcessEnv, config: Config): NodeJS.ProcessEnv {
   const first = Number(env.GIT_CONFIG_COUNT ?? 0)
@@ -76,6 +79,20 @@ export class Git {
 
   configured(config: Config): Git {
     return new Git(this.cwd, withConfig(this.env, config))
+  }
+
+  /** A git with nobody's login, key or `.netrc`. Of the user's settings it keeps those that reach a server. */
+  anonymous(settings: Map<string, string>): Git {
+    const proxies = PROXY_VARIABLES.flatMap((name) => [name, name.toLowerCase()])
+    const env = allowedEnvironment(this.env, {network: true, env: proxies})
+    return Git.create(this.cwd, {...env, HOME: NO_HOOKS, GIT_CONFIG_NOSYSTEM: '1'})
+      .configured([...settings].filter(([key]) => REACHING.test(key)))
+      .limitedTo('https:http:git')
+  }
+
+  /** Refuses every other transport, also after a redirect or an `insteadOf`. */
+  limitedTo(transports: string): Git {
+    return new Git(this.cwd, {...this.env, GIT_ALLOW_PROTOCOL: transports})
   }
 
   /** Names the git directory outright, so that nothing written in the worktree can redirect git. */

@@ -5,7 +5,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {Failure} from '../core/failure.ts'
 import {memo} from '../core/memo.ts'
 import {inspectOutgoing} from './outgoing.ts'
-import {type GitCall, type GitResult, gitFailure} from './program.ts'
+import {type Git, type GitCall, type GitResult, gitFailure} from './program.ts'
 import type {Repository} from './repository.ts'
 
 export interface RemoteBranch {
@@ -33,7 +33,7 @@ const PUSH_AFTER_INTERRUPT_MS = 20_000
 const PASSING =
   /error: (5\d\d|429)|HTTP (5\d\d|429)|hung up|early EOF|Empty reply|reset by peer|(Recv|Send) failure|cannot lock ref|unable to update local ref|bad object worktrees|shallow\.lock|shallow file has changed/i
 const RACED = /\[rejected\]|\[remote rejected\].*(failed to update ref|cannot lock ref|incorrect old value)/
-const NO_LOGIN =
+export const NO_LOGIN =
   /Authentication failed|could not read Username|Permission denied \(publickey|error: 401|Permission to \S+ denied|access to repository not granted/
 const ABSENT = /couldn't find remote ref|invalid refspec|not our ref|unadvertised object/
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--refmap=']
@@ -52,6 +52,16 @@ function networkFailure(action: string, result: GitResult): Failure {
   })
 }
 
+/** Tries again after a failure that may pass. */
+export async function persist(git: Git, args: string[], call: GitCall): Promise<GitResult> {
+  for (const delay of RETRY_DELAYS_MS) {
+    const result = await git.attempt(args, call)
+    if (result.ok || !PASSING.test(result.stderr)) return result
+    await sleep(delay)
+  }
+  return git.attempt(args, call)
+}
+
 /** Fetches and pushes. */
 export class Remote {
   /** Commits known to be on the server. What they contain needs no inspection before a push. */
@@ -65,13 +75,8 @@ export class Remote {
     private readonly options: RemoteOptions,
   ) {}
 
-  private async persist(args: string[], call: GitCall): Promise<GitResult> {
-    for (const delay of RETRY_DELAYS_MS) {
-      const result = await this.repository.git.attempt(args, call)
-      if (result.ok || !PASSING.test(result.stderr)) return result
-      await sleep(delay)
-    }
-    return this.repository.git.attempt(args, call)
+  private persist(args: string[], call: GitCall): Promise<GitResult> {
+    return persist(this.repository.git, args, call)
   }
 
   private async download(source: Source, flags: string[] = [], wanted = refOf(source)): Promise<string | undefined> {
@@ -117,6 +122,13 @@ export class Remote {
     throw new Failure('not-found', `${nameOf(source)} does not exist on GitHub`, {
       next: 'Check the name, or push that branch first.',
     })
+  }
+
+  /** The commit of the default branch. */
+  async defaultTip(): Promise<string> {
+    const oid = await this.download({branch: 'HEAD'}, [], 'HEAD')
+    if (oid) return oid
+    throw new Failure('not-found', 'the repository has no default branch')
   }
 
   async list(prefix: string, fork?: string | null): Promise<{name: string; oid: string}[]> {

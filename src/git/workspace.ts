@@ -10,6 +10,7 @@ import {Pool} from './pool.ts'
 import {type Config, Git} from './program.ts'
 import {Remote, type RemoteBranch, type Source} from './remote.ts'
 import {type Identity, ownedMessage, PLAIN_DIFF, Repository} from './repository.ts'
+import {Submodules} from './submodules.ts'
 import type {Worktree} from './worktree.ts'
 
 export type {RemoteBranch, Source, Worktree}
@@ -85,6 +86,7 @@ export class Workspace {
   readonly location: string
   /** `owner/name` of the fork that git pushes new branches to, or null when they go to the repository itself. */
   readonly pushFork: string | null
+  readonly submodules: Submodules
   private readonly remote: Remote
   private readonly pool: Pool
   private readonly clone: Clone | undefined
@@ -105,7 +107,13 @@ export class Workspace {
     this.pushFork = pushRepo && !same(pushRepo, repo) ? pushRepo : null
     const secrets = secretsOf({...options.env, DUCKS_GITHUB_TOKEN: options.token})
     this.remote = new Remote(repository, {...options, address, secrets})
-    this.pool = new Pool(repository, worktrees)
+    this.submodules = new Submodules(repository, this.remote, {
+      url: urlOf(options, repo),
+      server: serverOf(options),
+      store: path.join(worktrees, 'submodules'),
+      signal: options.signal,
+    })
+    this.pool = new Pool(repository, this.submodules, worktrees)
   }
 
   /** The commit at a branch or pull request. Fails with `not-found` if there is none. */

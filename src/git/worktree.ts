@@ -2,8 +2,10 @@ import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
-import {type Git, gitFailure, splitNul} from './program.ts'
+import {type Git, gitFailure, type GitResult, splitNul} from './program.ts'
 import type {Repository} from './repository.ts'
+import {SubmoduleFolders, type Undone} from './submodule-folders.ts'
+import type {Submodules} from './submodules.ts'
 
 /** Work that is not safe anywhere else yet: enough for a later process to rescue it. */
 interface Unsaved {
@@ -33,7 +35,7 @@ export interface WorktreeRecord {
 
 export interface Merge {
   conflicts: string[]
-  /** The conflicts that are not text. */
+  /** The conflicts that are not text, submodules among them. */
   binary: string[]
 }
 
@@ -54,6 +56,7 @@ export function readRecord(dir: string): WorktreeRecord | undefined {
 /** A detached checkout that belongs to ducks. Its commits are made from its files, whatever a model did to HEAD. */
 export class Worktree {
   private readonly git: Git
+  private readonly folders: SubmoduleFolders
   private parents: string[]
   private conflicts: string[]
   /** The tree of the files, while nothing can have changed them. */
@@ -62,9 +65,11 @@ export class Worktree {
   constructor(
     readonly dir: string,
     private readonly repository: Repository,
+    private readonly submodules: Submodules,
     private record: WorktreeRecord,
   ) {
     this.git = repository.git.at(record.gitDir, dir)
+    this.folders = new SubmoduleFolders(dir, () => this.markCold())
     this.parents = record.unsaved?.parents ?? []
     this.conflicts = record.unsaved?.conflicts ?? []
   }
@@ -101,6 +106,34 @@ export class Worktree {
 
   private async clean(): Promise<void> {
     await this.git.run(['clean', '-ffdq', ...this.excludes])
+    await this.fillSubmodules()
+  }
+
+  /** Follows every change of the index that can add, move or remove a submodule. */
+  private async fillSubmodules(): Promise<void> {
+    if (!this.folders.expected) return
+    const former = this.folders.fill(await this.submodules.of(this.git))
+    if (former.length > 0) await this.git.run(['--literal-pathspecs', 'clean', '-ffdxq', '--', ...former])
+  }
+
+  /** A merge that removes a submodule would leave its files, to be committed as the repository's own. */
+  private async runMerge(flags: string[], commit: string): Promise<GitResult> {
+    this.settled = undefined
+    this.folders.clear()
+    const result = await this.git.attempt(['merge', ...flags, commit])
+    await this.fillSubmodules()
+    return result
+  }
+
+  get submodulePaths(): string[] {
+    return this.folders.list.map((one) => one.path)
+  }
+
+  /** After a `snapshot`: what it took back inside submodules, where no commit of this repository can hold a change. */
+  async undoneInSubmodules(): Promise<Undone> {
+    const {undone} = this.folders
+    await this.fillSubmodules()
+    return undone
   }
 
   /** Discards every change. Ignored files stay, and with them the installed dependencies. */
@@ -124,6 +157,7 @@ export class Worktree {
 
   /** Stages the files as they are, and returns their tree. */
   async snapshot(): Promise<string> {
+    this.folders.undo()
     // `git add` would start git inside any repository nested here, and so run that repository's filters.
     const list = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', ...this.excludes]
     const paths = [...this.conflicts, ...splitNul(await this.git.run(list))]
@@ -228,6 +262,7 @@ export class Worktree {
   async markWarm(fingerprint: string): Promise<void> {
     const others = ['ls-files', '-z', '--others', '--directory', '--no-empty-directory']
     const [all, visible] = await Promise.all([this.git.run(others), this.git.run([...others, '--exclude-standard'])])
+    this.folders.adopt()
     this.remember({installed: splitNul(visible), warm: {fingerprint, paths: splitNul(all)}})
   }
 
@@ -243,20 +278,21 @@ export class Worktree {
 
   /** Merges a commit into the files, leaving markers where they conflict. The next commit concludes it. */
   async merge(commit: string): Promise<Merge> {
-    this.settled = undefined
-    const result = await this.git.attempt(['merge', '--no-commit', '--no-ff', commit])
+    const result = await this.runMerge(['--no-commit', '--no-ff'], commit)
     const unmerged = result.ok ? [] : splitNul(await this.git.run(['ls-files', '-z', '--unmerged']))
     const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))]
     if (!result.ok && conflicts.length === 0) throw gitFailure('merge', result)
     this.moveTo([this.head, commit], conflicts)
     const said = result.stdout + result.stderr
-    return {conflicts, binary: conflicts.filter((file) => said.includes(`Cannot merge binary files: ${file} (`))}
+    const isBinary = (file: string) =>
+      said.includes(`Cannot merge binary files: ${file} (`) ||
+      unmerged.some((entry) => entry.startsWith('160000 ') && entry.endsWith(`\t${file}`))
+    return {conflicts, binary: conflicts.filter(isBinary)}
   }
 
   /** Adds a commit's changes to the files without its history. Where they conflict, nothing changes. */
   async absorb(commit: string): Promise<boolean> {
-    this.settled = undefined
-    const {ok} = await this.git.attempt(['merge', '--squash', '--ff', commit])
+    const {ok} = await this.runMerge(['--squash', '--ff'], commit)
     if (!ok) await this.checkout(this.head)
     return ok
   }

@@ -26,6 +26,9 @@ export interface Built<A> {
   evidence: Evidence
 }
 
+export const listed = (files: string[]): string =>
+  files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
+
 function wordsOf(answer: unknown): string | undefined {
   const {summary, finding} = (answer ?? {}) as Record<string, unknown>
   return paragraphs(...[summary, finding].map((part) => typeof part === 'string' && part)) || undefined
@@ -54,14 +57,21 @@ async function attemptOnce<A>(work: Work, job: Job<A>, facts: (string | false | 
   const answer = await work.ask(job, 'write', facts)
   if (scaffolding) await worktree.removeFiles(scaffolding.files)
   const tree = await worktree.snapshot()
-  const dropped = (await worktree.dropIgnored()).slice(0, 30)
+  const {edited, added} = await worktree.undoneInSubmodules()
+  const dropped = [...added, ...(await worktree.dropIgnored())].slice(0, 30)
+  // The answer then describes edits that are gone, and must not become a pull request's description.
+  const undone =
+    edited.length > 0 &&
+    new Failure('check_failed', `the edits to ${listed(edited)} were undone, since they lie inside a submodule`, {
+      output: wordsOf(answer),
+    })
   const recap = paragraphs(
     'Your next answer replaces this one, so let it cover the whole change.',
     tagged('your_last_answer', JSON.stringify(answer)),
     dropped.length > 0 &&
-      `git ignores these new paths, so they were removed before the checks ran:\n${tagged('removed', dropped.join('\n'))}`,
+      `A commit cannot hold these new paths, which git ignores or which lie in another repository, so they were removed before the checks ran:\n${tagged('removed', dropped.join('\n'))}`,
   )
-  return {answer, tree, recap}
+  return {answer, tree, recap, undone}
 }
 
 /** The attempts of `Work.build`. With `known`, the files are already known to fail that check. */
@@ -78,12 +88,12 @@ export async function build<A>(work: Work, job: Job<A>, known?: FailedCheck): Pr
   ]
   let earlier: string | undefined
   for (let attempt = 1; ; attempt++) {
-    const {answer, tree, recap} = await attemptOnce(work, job, [
+    const {answer, tree, recap, undone} = await attemptOnce(work, job, [
       ...facts,
       earlier,
       failed && (await feedback(work, failed)),
     ])
-    const fault = await job.inspect?.(tree, answer)
+    const fault = undone || (await job.inspect?.(tree, answer))
     if (fault && attempt >= attempts) throw fault
     earlier = paragraphs(recap, fault ? `The work is not finished: ${fault.message}.` : undefined)
     if (fault) continue

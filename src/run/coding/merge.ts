@@ -6,6 +6,7 @@ import {tagged} from '../../core/prompt.ts'
 import {defuse} from '../../core/prose.ts'
 import type {Source, Workspace} from '../../git/workspace.ts'
 import type {FailedCheck} from '../checks.ts'
+import {listed} from './build.ts'
 import {type Change, role} from './roles.ts'
 import type {Work} from './work.ts'
 
@@ -32,9 +33,6 @@ const mergeMessage = (subject: string, summary?: string) =>
 export async function mergedBy({repository}: Workspace, commit: string): Promise<string | undefined> {
   return /^Ducks-Merge: (git|model)$/m.exec(await repository.messageOf(commit))?.[1]
 }
-
-const listed = (files: string[]) =>
-  files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
 
 async function leftMarkers(work: Work, tree: string, sides: string[], conflicts: string[]) {
   const suspects = new Set(await work.workspace.repository.filesChanging(work.head, tree, MAY_BE_MARKER))

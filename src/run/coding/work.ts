@@ -1,6 +1,6 @@
 import {type Category, Failure, type KeptWork} from '../../core/failure.ts'
 import {paragraphs} from '../../core/lines.ts'
-import {steering} from '../../core/prompt.ts'
+import {steering, tagged} from '../../core/prompt.ts'
 import {ownedMessage} from '../../git/repository.ts'
 import type {RemoteBranch, Source, Workspace, Worktree} from '../../git/workspace.ts'
 import {Checks, describeFailed, type FailedCheck, failedOutput, type Verdict} from '../checks.ts'
@@ -8,6 +8,9 @@ import {build, type Built, type Job, type Question} from './build.ts'
 import type {CodingContext, CodingEvent} from './context.ts'
 
 export type {Built, Job}
+
+const SUBMODULES =
+  'These folders are git submodules, and belong to other repositories. Whatever you write in them is undone before the checks run. Searching and listing pass over them, so use grep and ls there.'
 
 /** Where a piece of work happens. */
 export interface Place {
@@ -102,11 +105,14 @@ export class Work {
     const {ctx, place, worktree} = this
     const model = await ctx.model()
     ctx.signal.throwIfAborted()
+    for (const text of this.workspace.submodules.takeWarnings()) ctx.ui.warn(text)
+    const submodules = worktree.submodulePaths.join('\n')
+    const limits = submodules && `${SUBMODULES}\n${tagged('submodules', submodules)}`
     this.report(`the ${job.role} model is working`)
     return worktree.lend(() =>
       model.ask({
         ...job,
-        prompt: paragraphs(job.prompt, steering(ctx.message), ...facts),
+        prompt: paragraphs(job.prompt, steering(ctx.message), limits, ...facts),
         worktree: {dir: worktree.dir, access},
         signal: ctx.signal,
         onEvent: place.onEvent,

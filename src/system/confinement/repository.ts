@@ -10,6 +10,9 @@ export const HISTORY = ['HEAD', 'objects', 'refs', 'packed-refs', 'reftable', 'i
 const LAYOUT_SETTINGS =
   '^(core\\.(repositoryformatversion|filemode|symlinks|ignorecase|precomposeunicode|autocrlf|eol)|extensions\\.(objectformat|refstorage))$'
 
+/** Their files are in place already, so a script's `git submodule update --init` is left with nothing to do. */
+const NO_SUBMODULES = '[submodule]\nactive = :(exclude)*\n'
+
 export interface Repository {
   commonDir: string
   /** Hides the clone behind the worktree, all but its history. */
@@ -35,7 +38,7 @@ export function repositoryOf(dir: string, env: NodeJS.ProcessEnv): Repository | 
       ...allow('read', [dotGit, ...own, ...borrowed, ...HISTORY.map((name) => join(commonDir, name))]),
       ...allow('hide', [checkout, commonDir, join(gitDir, 'config.worktree')]),
     ],
-    plainConfig: plainConfig(join(commonDir, 'config'), env),
+    plainConfig: plainConfig(join(commonDir, 'config'), env) + NO_SUBMODULES,
   }
 }
 

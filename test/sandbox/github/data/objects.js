@@ -70,7 +70,7 @@ export class Objects {
     return this.#cache.get(oid)
   }
 
-  /** A tree with files changed. A file is its content, `{content, mode}`, or null to delete it. */
+  /** A tree with files changed. A file is its content, `{content, mode}`, a submodule's `{commit}`, or null to delete it. */
   tree(base, files) {
     const entries = new Map((this.read(base)?.entries ?? []).map((entry) => [entry.name, entry]))
     const folders = new Map()
@@ -78,6 +78,7 @@ export class Objects {
       const [name, ...rest] = file.split('/')
       if (rest.length > 0) folders.set(name, Object.assign(folders.get(name) ?? {}, {[rest.join('/')]: value}))
       else if (value === null) entries.delete(name)
+      else if (value.commit) entries.set(name, {name, mode: '160000', oid: value.commit})
       else {
         const {content = value, mode = entries.get(name)?.mode === '100755' ? '100755' : FILE} = value
         entries.set(name, {name, mode, oid: this.#write('blob', Buffer.from(content))})
