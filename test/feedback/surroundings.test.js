@@ -132,11 +132,16 @@ describe('feedback in other surroundings', () => {
       const agent = `if [ "$DUCKS_ROLE" = fix ]; then echo d >>${MEAN}; echo Did both.; else echo '${rulings}' >"$DUCKS_ANSWER_FILE"; fi`
       ok(await w.ducks('respond 1', {env: {DUCKS_PROVIDER: 'command', DUCKS_AGENT_COMMAND: agent}}))
       assert.match(pull.threads[0].comments[1].body, /^Fixed in [\da-f]{7}\. Did both\./)
-      assert.match(pull.threads[1].comments[1].body, /^Not changed\. No edit was made for this\./)
+      assert.match(pull.threads[1].comments[1].body, /^Please check [\da-f]{7}: it is not confirmed/)
       assert.deepEqual(
         pull.threads.map(({resolved}) => resolved),
         [true, false],
       )
+
+      pull.threads[1].reply('I meant in the code', {by: 'writer'})
+      const alone = agent.replace(rulings, JSON.stringify({items: [ruling('F1')]}))
+      ok(await w.ducks('respond 1', {env: {DUCKS_PROVIDER: 'command', DUCKS_AGENT_COMMAND: alone}}))
+      assert.ok(pull.threads[1].resolved)
     },
   )
 })

@@ -29,6 +29,8 @@ export interface Decision {
   text: string
   /** The commit that makes a fix. */
   commit?: string
+  /** The commit was made for several items, and nothing shows that any of it is for this one. */
+  unconfirmed?: boolean
   cites?: string
   title?: string
   /** The issue that holds a deferral. */
@@ -90,9 +92,13 @@ export function decisionsFrom(rulings: Ruling[], items: Item[], commits: PullCom
 
 export const needsCode = (decision: Decision): boolean => decision.class === 'fix' && !decision.commit
 
+export const isFixed = (decision: Decision): boolean => decision.class === 'fix' && !decision.unconfirmed
+
 /** The trailers tell a later run which items this commit fixed, should this one stop before it replies. */
-export function fixTrailers(fixed: Decision[]): string[] {
-  return fixed.map(({item, text}) => `${TRAILER}: ${joinMarks(item.marks)} ${oneLine(defuse(text), 500)}`)
+export function fixTrailers(decisions: Decision[]): string[] {
+  return decisions
+    .filter(isFixed)
+    .map(({item, text}) => `${TRAILER}: ${joinMarks(item.marks)} ${oneLine(defuse(text), 500)}`)
 }
 
 /** The items that a commit of ducks has fixed as they now stand, unless it was reverted. */
@@ -111,11 +117,14 @@ export function alreadyFixed(items: Item[], commits: PullCommit[]): Decision[] {
 }
 
 /** What is posted for a decision. Nothing is, for a fix that has no commit. */
-export function replyText({class: how, text, commit, cites, issue}: Decision): string {
+export function replyText({class: how, text, commit, unconfirmed, cites, issue}: Decision): string {
   const said = fit(defuse(text), TEXT_LIMIT)
   switch (how) {
     case 'fix':
-      return commit ? `Fixed in ${shortOid(commit)}. ${said}` : ''
+      if (!commit) return ''
+      return unconfirmed
+        ? paragraphs(`Please check ${shortOid(commit)}: it is not confirmed that it settles this.`, said)
+        : `Fixed in ${shortOid(commit)}. ${said}`
     case 'reject':
       return paragraphs(`Not changed, as it would go against ${code(cites ?? '')}.`, said)
     case 'defer':
@@ -145,7 +154,7 @@ export function deferralEffect(pull: Pull, decision: Decision, mayLabel: boolean
 }
 
 function answerOf(decision: Decision): Answer {
-  if (decision.class === 'defer' && decision.issue === undefined) return 'reply'
+  if (decision.unconfirmed || (decision.class === 'defer' && decision.issue === undefined)) return 'reply'
   return decision.class === 'reply' && !decision.text ? 'none' : decision.class
 }
 

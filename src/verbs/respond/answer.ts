@@ -1,7 +1,14 @@
 import type {Effect} from '../../core/effects.ts'
 import type {Failure} from '../../core/failure.ts'
 import type {Item} from '../../core/feedback/items.ts'
-import {type Decision, deferralEffect, deferralKey, planReplies, planResolving} from '../../core/feedback/respond.ts'
+import {
+  type Decision,
+  deferralEffect,
+  deferralKey,
+  isFixed,
+  planReplies,
+  planResolving,
+} from '../../core/feedback/respond.ts'
 import type {Feedback} from '../../core/feedback/snapshot.ts'
 import {findMarker} from '../../core/markers.ts'
 import {readFollowUps} from '../../github/feedback.ts'
@@ -55,7 +62,7 @@ export async function answerItems(
   )
   const posted = await landed(replies.map(({effect}) => effect))
   const answers = replies.filter((_, index) => posted[index]).flatMap((reply) => reply.answers)
-  const fixed = answers.flatMap(({item, class: how}) => (how === 'fix' ? item : []))
+  const fixed = answers.filter(isFixed).map(({item}) => item)
   const resolved = await landed(planResolving(feedback.pull, [...plan.toResolve, ...fixed]))
   return {
     decisions,

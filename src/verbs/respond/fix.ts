@@ -41,14 +41,18 @@ function reportFaults({items}: Report, wanted: Decision[], changed: string[]): s
   ]
 }
 
-/** A fix counts only where the files bear it out. One that names no file must have changed the one that its thread is on. */
+/**
+ * A fix counts only where the files bear it out. An agent that only prints a summary names none, so among several items
+ * the sole evidence is a change to the file that a thread is on.
+ */
 function settle({items}: Report, wanted: Decision[], changed: string[]): Decision[] {
   return wanted.map((decision) => {
     const {id, thread} = decision.item
     const {fixed = false, note = '', files = []} = items.find(({item}) => item === id) ?? {}
-    const proof = files.length > 0 ? files.map(repoPath) : thread ? [thread.path] : changed
-    if (fixed && proof.length > 0 && proof.every((file) => changed.includes(file))) return {...decision, text: note}
-    return {item: decision.item, class: 'reply', text: `Not changed. ${fixed ? 'No edit was made for this.' : note}`}
+    if (!fixed || changed.length === 0)
+      return {item: decision.item, class: 'reply', text: `Not changed. ${fixed ? 'No edit was made for this.' : note}`}
+    const proof = files.length > 0 ? files.map(repoPath) : wanted.length === 1 ? changed : [thread?.path ?? '']
+    return {...decision, text: note, ...(proof.some((file) => !changed.includes(file)) && {unconfirmed: true})}
   })
 }
 

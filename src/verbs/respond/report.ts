@@ -72,16 +72,16 @@ export function outcomeOf(round: Round, dryRun: boolean): Outcome {
     unpushed.length > 0 &&
     `Judged at your local head, ${count(unpushed.length, 'commit')} ahead of the pull request. Push before a real run.`
   const details = paragraphs(ahead, evidence && showEvidence(evidence))
-  const items = decisions.map(({item, class: how, text, commit, cites, title, issue}) => {
+  const items = decisions.map(({item, issue, ...decided}) => {
     const {id, source, url, author, where} = item
     const answered = !dryRun && round.answered.has(item)
-    return {id, source, url, author, where, class: how, text, commit, cites, title, issue: issue || undefined, answered}
+    return {id, source, url, author, where, ...decided, issue: issue || undefined, answered}
   })
   return {
-    status: 'done',
+    status: dryRun || pushed || kept || round.answered.size + resolved > 0 ? 'done' : 'nothing',
     summary,
     details,
-    view: [summary, planTable(decisions, dryRun ? {unpushed} : round), details],
+    view: [summary, planTable(decisions, round), details],
     next:
       kept &&
       `Look at ${code(kept.branch)} in ${kept.clone}. Merge and push it, or run \`ducks respond ${pull}\` to take it up.`,
