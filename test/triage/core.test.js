@@ -45,6 +45,7 @@ describe('triage by code', () => {
   for (const [title, body, more] of [
     ['Failing test on the latest release', 'The e2e test for login times out since the latest update.'],
     ['Crash', 'TypeError: x is null\n    at save (app.js:3:9)'],
+    ['Save fails', '<details><summary>Environment</summary>\n\nError: EACCES\n at save (a.js:1:1)\n</details>'],
     ['保存できない', '名前が空だと落ちます'],
     ['Не работает вход', 'После ввода пароля пустая страница'],
     ['Checkout page', FORM.replace('_No response_', 'The pay button does nothing')],
@@ -146,6 +147,16 @@ describe('triage by code', () => {
       ticket(4, '[iOS] The camera preview stays black', 'Open the scanner.'),
     ])
     assert.deepEqual(filtered, [])
+  })
+
+  it('takes no title for a copy that differs in a sign or a small word', () => {
+    const titles = [
+      'Total is wrong when price < 0',
+      'Total is wrong when price > 0',
+      'Copy from A to B',
+      'Copy from B to A',
+    ]
+    assert.deepEqual(triage(titles.map((title, n) => ticket(n + 1, title, CART))).filtered, [])
   })
 
   it('shows the model each answer under its question, and nothing that was left blank', () => {

@@ -29,9 +29,21 @@ function termsOf(word: string): string[] {
   return SMALL_WORDS.has(word) ? [] : [stem(word)]
 }
 
+/** A small word or a sign can be all that tells two titles apart, as in "A to B" or "C#". */
+const headingOf = (title: string) =>
+  (
+    title
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+|[<>=+#]/gu) ?? []
+  )
+    .filter((word) => word !== 'the')
+    .map(stem)
+    .join(' ')
+
 /** Terms as numbers in ascending order, which take little room and compare in one pass. */
 interface Print {
-  /** The title's terms in their order, as one term. */
+  /** The whole title, as one term. */
   heading: number
   title: Uint32Array
   content: Uint32Array
@@ -57,7 +69,7 @@ function printsOf(reports: Report[]): {prints: Print[]; uses: number[]} {
   }
   const prints = reports.map((report) => {
     const [title, content] = [numbered(report.title), numbered(report.content)]
-    const heading = idOf(` ${title.join(' ')}`)
+    const heading = idOf(` ${headingOf(report.title)}`)
     const all = distinct(title.concat(content))
     for (const term of all) uses[term] = (uses[term] ?? 0) + 1
     uses[heading] = (uses[heading] ?? 0) + 1

@@ -1,5 +1,5 @@
 import type {Ticket} from '../ticket.ts'
-import {type Answer, DENSE, readAnswers} from './template.ts'
+import {type Answer, DENSE, hasTrace, readAnswers} from './template.ts'
 
 /** What a ticket says once its template is taken away. */
 export interface Report {
@@ -21,21 +21,12 @@ const READ_LIMIT = 20_000
 /** Any other tag, such as `[Windows]`, may be all that tells two reports apart. */
 const BUG_TAG =
   /^\W{0,4}(?:[[【(]\W{0,3}(?:bug|issue|broken|problem|defect|バグ)[^\]】)]{0,10}[\]】)]:?|bug(?: report)?:)/i
-const TRACE = [
-  /\b[A-Z]\w{0,60}(?:Error|Exception)\b/,
-  /^[ \t]{0,20}at \S{1,200}(?: \(|\(|:\d)/m,
-  /\w\.[a-z]{1,5}(?::|", line |\()\d/,
-  /\b(?:traceback|panicked|panic:|segmentation fault|errno|fatal:|error:)/i,
-  /\bSIG[A-Z]{3,4}\b/,
-]
 const STEP = /^[ \t]{0,8}(?:step )?(?:\d{1,2}[.)）．、](?!\d)|[①-⑨])/gim
 const EXPECTATION =
   /\b(?:expected|instead of|should|but (?:got|gets?|it))\b|期待|はず|应该|预期|esperad[oa]|erwartet|attendu/i
 const PICTURE = /!\[|<(?:img|video)\b|user-attachments\//
 /** Some forms put every answer in a code block, so a block alone is no code. */
 const CODE = /\w[(=]|[{};$<>]|\w\/\w| --?\w/
-
-const hasTrace = (text: string) => TRACE.some((pattern) => pattern.test(text))
 
 export const wordsIn = (text: string): string[] =>
   text

@@ -3,6 +3,16 @@ import {linesOf} from '../lines.ts'
 /** Scripts in which one character says about as much as three letters. */
 export const DENSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]/gu
 
+const TRACE = [
+  /\b[A-Z]\w{0,60}(?:Error|Exception)\b/,
+  /^[ \t]{0,20}at \S{1,200}(?: \(|\(|:\d)/m,
+  /\w\.[a-z]{1,5}(?::|", line |\()\d/,
+  /\b(?:traceback|panicked|panic:|segmentation fault|errno|fatal:|error:)/i,
+  /\bSIG[A-Z]{3,4}\b/,
+]
+
+export const hasTrace = (text: string) => TRACE.some((pattern) => pattern.test(text))
+
 /** A line that somebody filled in. */
 export interface Answer {
   text: string
@@ -59,12 +69,13 @@ function without(text: string, open: string, close: string, drops: (inner: strin
   const [first = '', ...rest] = text.split(open)
   const kept = rest.map((part) => {
     const end = part.indexOf(close)
-    return end !== -1 && drops(part) ? part.slice(end + close.length) : open + part
+    return end !== -1 && drops(part.slice(0, end)) ? part.slice(end + close.length) : open + part
   })
   return first + kept.join('')
 }
 
-const isSystemDump = (details: string) => namesSetting(/^\s*<summary>([^<]*)/.exec(details)?.[1] ?? '')
+const isSystemDump = (details: string) =>
+  namesSetting(/^\s*<summary>([^<]*)/.exec(details)?.[1] ?? '') && !hasTrace(details)
 
 /** The lines that issue templates and forms put into an issue. In a form they are values, options and list items. */
 export function stockLinesOf(templates: string[]): Set<string> {
