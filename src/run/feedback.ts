@@ -75,6 +75,10 @@ export function nothingTo(step: Step & {target: number}, gathered: Gathered, why
   }
 }
 
+/** To `respond` and `defer` a message is steering, which with no feedback to steer would pass unnoticed. */
+export const unusedMessage = ({message}: Context): string =>
+  message?.trim() ? ' Your message was not used: to have it taken up, write it in a comment of its own.' : ''
+
 /** Gives a failure the command that retries, for work that no status comment surrounds. */
 export function withRetry<T>(retry: Step, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {

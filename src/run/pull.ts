@@ -64,9 +64,10 @@ export async function findPull<T>(
   return found ? {found, pipeline} : undefined
 }
 
-export function noPull({env, clone}: Context, target: number | undefined): Failure {
+export function noPull({env, clone, origin}: Context, target: number | undefined): Failure {
   const subject = target === undefined ? `branch ${env.GITHUB_HEAD_REF || clone?.branch}` : `#${target}`
-  return new Failure('not-found', `${subject} has no pull request`, {next: NAME_ONE})
+  const next = origin.kind === 'comment' ? 'Write the command on the pull request.' : NAME_ONE
+  return new Failure('not-found', `${subject} has no pull request`, {next})
 }
 
 /** The pipeline whose pull request this is, if it is one's. */

@@ -119,6 +119,7 @@ describe('ducks defer', () => {
   it('keeps an ask whose thread was resolved once it was deferred', async () => {
     const w = await world(setting())
     const pull = meanPull(w)
+    assert.match((await w.ducks('defer 1 -m BigInt')).stdout, /^Nothing to defer.*Your message was not used/)
     const thread = onLine(pull, 'An empty list gives NaN')
     w.model.on('defer', WANTED)
     ok(await w.ducks('defer 1'))

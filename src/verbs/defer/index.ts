@@ -10,7 +10,7 @@ import {readTaskText} from '../../core/task-body.ts'
 import {readFollowUps} from '../../github/feedback.ts'
 import type {Context} from '../../run/context.ts'
 import {distil} from '../../run/distil.ts'
-import {collect, findFeedback, nothingTo, withRetry} from '../../run/feedback.ts'
+import {collect, findFeedback, nothingTo, unusedMessage, withRetry} from '../../run/feedback.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
 import {noPull} from '../../run/pull.ts'
@@ -87,11 +87,15 @@ export async function defer(ctx: Context, options: {pull?: number}): Promise<Out
   const gathered = collect(ctx, feedback)
   const items = gathered.items.filter(stillAsks)
   if (items.length === 0)
-    return nothingTo(retry, gathered, `Nothing to defer: PR #${pull.number} has no open feedback.`)
+    return nothingTo(retry, gathered, `Nothing to defer: PR #${pull.number} has no open feedback.${unusedMessage(ctx)}`)
   const filed = await followUpsOf(ctx, feedback)
   if (uncovered(items, filed).length === 0) {
     const where = filed.map(({number}) => `#${number}`).join(', ')
-    return nothingTo(retry, gathered, `Nothing new to defer: the feedback on PR #${pull.number} is in ${where}.`)
+    return nothingTo(
+      retry,
+      gathered,
+      `Nothing new to defer: the feedback on PR #${pull.number} is in ${where}.${unusedMessage(ctx)}`,
+    )
   }
   // It changes no pipeline, so it needs a status comment only to answer someone who is not at a terminal.
   if (ctx.origin.kind === 'terminal') return withRetry(retry, writeFollowUp(ctx, feedback, items, filed))

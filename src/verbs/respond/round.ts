@@ -8,7 +8,7 @@ import type {Outcome} from '../../core/outcome.ts'
 import type {Step} from '../../core/step.ts'
 import {pushTargetOf} from '../../run/coding/places.ts'
 import type {Context} from '../../run/context.ts'
-import {collect, headOf, nothingTo, pipelineIssue, showSubject, withLogs} from '../../run/feedback.ts'
+import {collect, headOf, nothingTo, pipelineIssue, showSubject, unusedMessage, withLogs} from '../../run/feedback.ts'
 import {authorize} from '../../run/gate.ts'
 import {withRun} from '../../run/lifecycle.ts'
 import {answerItems} from './answer.ts'
@@ -155,7 +155,7 @@ export async function respondTo(ctx: Context, feedback: Feedback, mode: Mode): P
     return nothingTo(
       retry,
       gathered,
-      `Nothing to respond to: PR #${pull.number} has no ${mode.reply ? 'unanswered' : 'unfixed'} feedback.`,
+      `Nothing to respond to: PR #${pull.number} has no ${mode.reply ? 'unanswered' : 'unfixed'} feedback.${unusedMessage(ctx)}`,
     )
 
   const [unpushed] = await Promise.all([unpushedCommits(ctx, feedback), ctx.model()])
