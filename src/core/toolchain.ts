@@ -15,7 +15,18 @@ export interface Project {
   text(file: string): string
 }
 
-export const DECLARING_FILES = ['package.json', 'pyproject.toml', 'composer.json', 'Makefile']
+const REQUIREMENTS = [
+  'requirements.txt',
+  ...['dev', 'test'].flatMap((use) => [
+    `requirements-${use}.txt`,
+    `requirements_${use}.txt`,
+    `${use}-requirements.txt`,
+  ]),
+]
+/** In the order in which make looks for them. */
+const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile']
+
+export const DECLARING_FILES = ['package.json', 'pyproject.toml', 'composer.json', ...REQUIREMENTS, ...MAKEFILES]
 
 const MANIFEST =
   /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-[\w-]+\.yaml|\.npmrc|\.yarnrc\.yml|bun\.lockb|[\w.-]+\.(?:lock|gemspec|csproj|patch)|Cargo\.toml|go\.(?:mod|sum|work)|pyproject\.toml|setup\.(?:py|cfg)|requirements[\w.-]*\.txt|Pipfile|Gemfile|composer\.json|pom\.xml|[\w.-]+\.gradle(?:\.kts)?|mix\.exs|Makefile|\.tool-versions)$/
@@ -67,10 +78,21 @@ function node(project: Project): Toolchain | undefined {
 }
 
 function python(project: Project): Toolchain | undefined {
-  const tested = project.has('pytest.ini') || project.text('pyproject.toml').includes('pytest')
+  const tested =
+    ['pytest.ini', 'conftest.py', 'tests/conftest.py'].some((file) => project.has(file)) ||
+    ['pyproject.toml', ...REQUIREMENTS].some((file) => project.text(file).includes('pytest'))
   if (project.has('uv.lock')) return {setup: 'uv sync --frozen', commands: checks(tested && 'uv run --no-sync pytest')}
   if (project.has('poetry.lock')) return {setup: 'poetry install', commands: checks(tested && 'poetry run pytest')}
-  return tested ? {commands: checks('pytest')} : undefined
+  if (!tested) return undefined
+  const needs = REQUIREMENTS.filter((file) => project.has(file)).map((file) => `-r ${file}`)
+  // pip passes over the extras that a package lacks.
+  if (/^\[build-system]/m.test(project.text('pyproject.toml'))) needs.push("-e '.[dev,test,tests]'")
+  // On Windows, an environment's programs have other paths.
+  if (needs.length === 0 || process.platform === 'win32') return {commands: checks('pytest')}
+  return {
+    setup: `python3 -m venv --clear .venv && .venv/bin/python -m pip install ${needs.join(' ')} pytest`,
+    commands: [{name: 'pytest', run: '.venv/bin/python -m pytest'}],
+  }
 }
 
 const rust = (project: Project): Toolchain | undefined =>
@@ -92,12 +114,17 @@ const php = (project: Project): Toolchain | undefined =>
       }
     : undefined
 
+function make(project: Project): Check[] {
+  const text = project.text(MAKEFILES.find((file) => project.has(file)) ?? 'Makefile')
+  return checks(/^(?:[\w./-]+ +)*test(?: +[\w./-]+)* *:(?!:*=)/m.test(text) && 'make test')
+}
+
 /** The install that the lockfiles imply, and the build and test commands that the project plainly declares. */
 export function detectToolchain(project: Project): Toolchain {
   const found = [node, python, rust, go, ruby, php].flatMap((detect) => detect(project) ?? [])
   const commands = found.flatMap((toolchain) => toolchain.commands)
   return {
     setup: found.flatMap(({setup}) => setup ?? []).join(' && ') || undefined,
-    commands: commands.length > 0 ? commands : checks(/^test *:(?!=)/m.test(project.text('Makefile')) && 'make test'),
+    commands: commands.length > 0 ? commands : make(project),
   }
 }

@@ -18,7 +18,17 @@ describe('detecting checks', () => {
     [{'go.mod': '', Makefile: 'test:\n'}, ['go mod download', 'go build ./...', 'go test ./...']],
     [{'uv.lock': '', 'pyproject.toml': '[tool.pytest]'}, ['uv sync --frozen', 'uv run --no-sync pytest']],
     [{Makefile: 'all:\r\ntest: all\r\n'}, [undefined, 'make test']],
-    [{Makefile: 'test := 1\n'}, [undefined]],
+    [{Makefile: 'test := 1\ntest ::= 1\nunit-test:\n.PHONY: test\n'}, [undefined]],
+    [{GNUmakefile: 'check test: all\n'}, [undefined, 'make test']],
+    [{'requirements.txt': 'flask\n'}, [undefined]],
+    [{'pytest.ini': ''}, [undefined, 'pytest']],
+    [
+      {'requirements-dev.txt': 'pytest\n', 'pyproject.toml': '[build-system]\n'},
+      [
+        "python3 -m venv --clear .venv && .venv/bin/python -m pip install -r requirements-dev.txt -e '.[dev,test,tests]' pytest",
+        '.venv/bin/python -m pytest',
+      ],
+    ],
   ]
   for (const [files, expected] of cases) it(JSON.stringify(files), () => assert.deepEqual(detect(files), expected))
 
