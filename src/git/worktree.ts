@@ -2,10 +2,12 @@ import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
+import {editedDependencies, LITTER, newlyIgnored} from './leftovers.ts'
 import {type Git, gitFailure, type GitResult, splitNul} from './program.ts'
 import type {Repository} from './repository.ts'
 import {SubmoduleFolders, type Undone} from './submodule-folders.ts'
 import type {Submodules} from './submodules.ts'
+import {quietUnnormalised} from './unnormalised.ts'
 
 /** Work that is not safe anywhere else yet: enough for a later process to rescue it. */
 interface Unsaved {
@@ -31,19 +33,15 @@ export interface WorktreeRecord {
   unsaved?: Unsaved
   /** The ignored paths from before the model that is working. */
   spared?: string[]
+  /** When that model began, in milliseconds. */
+  watchedSince?: number
 }
 
 export interface Merge {
   conflicts: string[]
-  /** The conflicts that are not text, submodules among them. */
+  /** The conflicts that are not text: binary and LFS files, links and submodules. */
   binary: string[]
 }
-
-/** Caches that running a project's tests leaves behind, in projects that forget to ignore them. */
-const LITTER = ['node_modules/', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/', '.nyc_output/']
-
-/** Ignored folders that are slow to make again, and that no source file is written to. */
-const CACHES = [...LITTER, 'target/', '.gradle/', '.venv/']
 
 const recordFile = (dir: string) => `${dir}.json`
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[ ]/g, '\\$&')}`
@@ -107,6 +105,7 @@ export class Worktree {
   private async clean(): Promise<void> {
     await this.git.run(['clean', '-ffdq', ...this.excludes])
     await this.fillSubmodules()
+    await quietUnnormalised(this.git, this.dir, this.record.gitDir)
   }
 
   /** Follows every change of the index that can add, move or remove a submodule. */
@@ -122,6 +121,7 @@ export class Worktree {
     this.folders.clear()
     const result = await this.git.attempt(['merge', ...flags, commit])
     await this.fillSubmodules()
+    await quietUnnormalised(this.git, this.dir, this.record.gitDir)
     return result
   }
 
@@ -192,23 +192,27 @@ export class Worktree {
 
   /** Notes what is ignored before a model works. */
   async watchIgnored(): Promise<void> {
-    this.remember({spared: await this.ignored()})
+    this.remember({spared: await this.ignored(), watchedSince: Date.now()})
   }
 
-  /** Removes the ignored paths that have come since, so that no check passes on a file that the commit lacks. */
+  /**
+   * Removes the ignored paths that have come since, and dependencies that were edited, which set-up then installs again.
+   * So no check passes on a file that the commit lacks.
+   */
   async dropIgnored(): Promise<string[]> {
-    const {spared} = this.record
+    const {spared, watchedSince = Infinity, warm} = this.record
     if (!spared) return []
-    const old = new Set(spared)
-    const folders = spared.filter((entry) => entry.endsWith('/'))
-    const isOld = (entry: string) => old.has(entry) || folders.some((folder) => entry.startsWith(folder))
-    const all = await this.ignored()
-    // git also lists a folder that merely holds ignored paths.
-    const leaves = all.filter((entry, index) => !(entry.endsWith('/') && all[index + 1]?.startsWith(entry)))
-    const fresh = leaves.filter((entry) => !isOld(entry) && !CACHES.some((cache) => `/${entry}`.includes(`/${cache}`)))
-    for (const entry of fresh) await rm(path.join(this.dir, entry), {recursive: true, force: true, maxRetries: 3})
-    this.remember({spared: undefined})
+    const edited = editedDependencies(this.dir, warm?.paths ?? [], watchedSince)
+    const fresh = [...edited, ...newlyIgnored(spared, await this.ignored())]
+    for (const entry of fresh) await rm(path.resolve(this.dir, entry), {recursive: true, force: true, maxRetries: 3})
+    this.remember({spared: undefined, watchedSince: undefined})
     return fresh
+  }
+
+  /** After a `snapshot`: removes what git could not stage, which is empty folders and nested repositories. */
+  async dropUnstaged(): Promise<string[]> {
+    const said = await this.git.run(['clean', '-ffd', ...this.excludes])
+    return said.match(/(?<=^Removing ).*/gm) ?? []
   }
 
   /** Makes the files equal to a tree. */
@@ -284,9 +288,13 @@ export class Worktree {
     if (!result.ok && conflicts.length === 0) throw gitFailure('merge', result)
     this.moveTo([this.head, commit], conflicts)
     const said = result.stdout + result.stderr
+    const input = conflicts.join('\0')
+    const filters = input && (await this.git.run(['check-attr', '-z', '--stdin', 'filter'], {input}))
+    // git merges the pointers of LFS files as text, and leaves one side of a link or a submodule with no marker.
     const isBinary = (file: string) =>
+      `\0${filters}`.includes(`\0${file}\0filter\0lfs\0`) ||
       said.includes(`Cannot merge binary files: ${file} (`) ||
-      unmerged.some((entry) => entry.startsWith('160000 ') && entry.endsWith(`\t${file}`))
+      unmerged.some((entry) => /^1[26]0000 /.test(entry) && entry.endsWith(`\t${file}`))
     return {conflicts, binary: conflicts.filter(isBinary)}
   }
 

@@ -3,7 +3,7 @@ import {chmodSync, existsSync, readFileSync, renameSync} from 'node:fs'
 import path from 'node:path'
 import {pathToFileURL} from 'node:url'
 import {FIX, project} from '../sandbox/fixtures.js'
-import {edit, write} from '../sandbox/model.js'
+import {edit, shell, write} from '../sandbox/model.js'
 import {world} from '../sandbox/world.js'
 import {fixed, scriptTicket} from './scripts.js'
 import {BRANCH, buggy, changed, expect, reportBug} from './worlds.js'
@@ -33,6 +33,23 @@ describe('the checks of a fix', () => {
     assert.match((await expect(w, 1, 'fix 1')).stderr, /absent\.js[^]*so no code was written/)
     assert.deepEqual([w.model.requests, w.repo.branches], [[], ['main']])
     assert.ok(!w.repo.item(1).comments[1].body.includes(w.dir))
+  })
+
+  it('never pass on an edited dependency, a nested repository or an empty folder', async () => {
+    const setup = 'mkdir -p node_modules/a .venv && echo old | tee node_modules/a/index.js .venv/b'
+    const run = 'grep old node_modules/a/index.js && test ! -e inner -a ! -e logs && node test.js'
+    const w = await buggy({files: {'.gitignore': '.venv\n'}, checks: {setup, commands: [{run}]}})
+    const stray = 'echo new >node_modules/a/index.js; git init -q inner; touch inner/a; mkdir logs; rm .gitignore'
+    scriptTicket(w.model, shell(stray))
+    w.model.on(
+      {role: 'fix', prompt: 'node_modules/\ninner/\nlogs/'},
+      edit(...FIX),
+      shell('mkdir node_modules/.cache; touch node_modules/.cache/a'),
+      fixed(),
+    )
+    const {stderr} = await expect(w, 0, 'fix 1')
+    assert.deepEqual(changed(w.repo, BRANCH), ['.gitignore', FIX[0]])
+    assert.equal(stderr.match(/^running mkdir/gm).length, 3, 'at the start, after the edit, and on the base')
   })
 
   it('are said to be missing, or off', async () => {
@@ -72,13 +89,17 @@ describe('the user’s git', () => {
   })
 
   it('converts line endings, and the change holds none of that', async () => {
-    const w = await buggy({files: {'.gitignore': '.ducks/\n'}})
+    const w = await buggy({files: {'.gitignore': '.ducks/\n', '.gitattributes': '*.dat text\n', 'old.dat': 'a\r\n'}})
     w.git('config', 'core.autocrlf', 'true')
     scriptTicket(w.model, [edit(...FIX), write('new.txt', 'one\r\ntwo\r\n')])
     await expect(w, 0, 'fix 1')
     assert.deepEqual(changed(w.repo, BRANCH), ['new.txt', 'src/sum.js'])
     assert.equal(w.repo.file(BRANCH, FIX[0]), project()[FIX[0]].replace(FIX[1], FIX[2]))
     assert.equal(w.repo.file(BRANCH, 'new.txt'), 'one\ntwo\n')
+
+    w.repo.commit('main', {'old.dat': 'b\r\n'})
+    await expect(w, 0, 'resolve 2')
+    assert.deepEqual(changed(w.repo, BRANCH), ['new.txt', 'src/sum.js'])
   })
 
   it('signs every commit, and uploads LFS objects', async function () {

@@ -94,12 +94,16 @@ describe('ducks resolve', () => {
   })
 
   it('refuses what it cannot or must not merge, without a model', async () => {
-    const w = await world({files: {'logo.png': '\0old'}})
-    const binary = w.repo.pull({head: 'logo', files: {'logo.png': '\0ours'}})
+    const side = (content) => ({'film.mov': content, link: {content, mode: '120000'}, 'logo.png': `\0${content}`})
+    const w = await world({files: {...side('old'), '.gitattributes': '*.mov filter=lfs\n'}})
+    const binary = w.repo.pull({head: 'logo', files: side('ours')})
     w.repo.commit('stable', {'stable.txt': 'x'})
-    w.repo.commit('main', {'logo.png': '\0theirs'})
+    w.repo.commit('main', side('theirs'))
     const release = w.repo.pull({head: 'main', base: 'stable'})
-    assert.match((await expect(w, 1, `resolve ${binary.number}`)).stderr, /logo\.png, which is not text/)
+    assert.match(
+      (await expect(w, 1, `resolve ${binary.number}`)).stderr,
+      /film\.mov, link, logo\.png, which is not text/,
+    )
     assert.match((await expect(w, 2, `resolve ${release.number}`)).stderr, /on the default branch/)
     binary.close()
     assert.match((await expect(w, 0, `resolve ${binary.number}`)).stdout, /is closed/)

@@ -58,7 +58,7 @@ async function attemptOnce<A>(work: Work, job: Job<A>, facts: (string | false | 
   if (scaffolding) await worktree.removeFiles(scaffolding.files)
   const tree = await worktree.snapshot()
   const {edited, added} = await worktree.undoneInSubmodules()
-  const dropped = [...added, ...(await worktree.dropIgnored())].slice(0, 30)
+  const dropped = [...added, ...(await worktree.dropIgnored()), ...(await worktree.dropUnstaged())].slice(0, 30)
   // The answer then describes edits that are gone, and must not become a pull request's description.
   const undone =
     edited.length > 0 &&
@@ -69,7 +69,7 @@ async function attemptOnce<A>(work: Work, job: Job<A>, facts: (string | false | 
     'Your next answer replaces this one, so let it cover the whole change.',
     tagged('your_last_answer', JSON.stringify(answer)),
     dropped.length > 0 &&
-      `A commit cannot hold these new paths, which git ignores or which lie in another repository, so they were removed before the checks ran:\n${tagged('removed', dropped.join('\n'))}`,
+      `A commit holds no ignored path, installed dependency, empty folder or other repository. So what you wrote in these was removed before the checks ran:\n${tagged('removed', dropped.join('\n'))}`,
   )
   return {answer, tree, recap, undone}
 }
