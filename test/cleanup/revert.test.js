@@ -54,7 +54,12 @@ describe('revert', () => {
       const comment = feature.comment(index % 30 === 0 ? machine(`Note ${index}`) : `Thought ${index}`)
       if (index % 30 !== 0) kept.push(comment)
     }
-    w.github.after('addComment', () => void feature.edit({body: `${feature.body}\n\nWritten meanwhile.`}))
+    const raced = feature.comment(machine('Edited during the run.'))
+    kept.push(raced)
+    w.github.after('addComment', () => {
+      feature.edit({body: `${feature.body}\n\nWritten meanwhile.`})
+      raced.edit(raced.body.replace('run.', 'run, by a person.'))
+    })
 
     const {json} = await ducks(w, 'revert 1 --json')
     assert.deepEqual(bodies(feature).slice(0, -1), bodies({comments: kept}))

@@ -1,10 +1,10 @@
-import {changesOf, effectsOf, titlesOf} from '../../core/cleanup/changes.ts'
+import {type Act, changesOf, effectsOf, titlesOf} from '../../core/cleanup/changes.ts'
 import {startersOf} from '../../core/cleanup/close.ts'
 import {planBody, planRevert, revertActs, type RevertPlan} from '../../core/cleanup/revert.ts'
 import type {Issue} from '../../core/entities.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import {readEditedBody} from '../../github/history.ts'
-import {readBody} from '../../github/items.ts'
+import {readIssue} from '../../github/items.ts'
 import {readPipeline} from '../../github/pipeline.ts'
 import {BATCH_SIZE} from '../../github/writer.ts'
 import type {Context} from '../../run/context.ts'
@@ -33,21 +33,27 @@ async function propose(ctx: Context, number: number) {
   return {...reportOf(thread, plan), titles: titlesOf(pipeline), thread, plan}
 }
 
-/** The body names the tasks, so it is restored after they are closed. The labels go last. */
+/**
+ * The body names the tasks, so it is restored after they are closed. By then a person may have edited it, or a comment
+ * of the machine's, so both are read again. The labels go last.
+ */
 async function carryOut(run: Context, issue: Issue, plan: RevertPlan, journal: Journal): Promise<RevertPlan> {
   run.ui.progress(`reverting #${issue.number}`)
   journal.begin('revert', changesOf(revertActs(plan)))
-  const early = effectsOf([...plan.tasks, ...plan.comments])
-  // Comments that would leave a request part empty share the body's.
-  const late = early.splice(Math.max(plan.tasks.length, early.length - (early.length % BATCH_SIZE)))
-  await run.apply(early)
+  // Some comments go first, so that the tasks leave no request part empty.
+  const early = plan.comments.slice(0, (BATCH_SIZE - (plan.tasks.length % BATCH_SIZE)) % BATCH_SIZE)
+  await run.apply(effectsOf([...early, ...plan.tasks]))
+  const now = await readIssue(run.github, issue.number)
+  const peoples = new Set(now.comments.flatMap(({stamp, databaseId}) => (stamp ? [] : databaseId)))
+  const isStillOurs = ({change}: Act) => !(change.kind === 'comment' && peoples.has(change.id))
+  const late = plan.comments.slice(early.length).filter(isStillOurs)
   let {body} = plan
-  if (body.acts.length > 0 && (await readBody(run.github, issue)) !== body.seen) {
+  if (body.acts.length > 0 && now.body !== body.seen) {
     body = planBody(issue, await readEditedBody(run.github, issue.number))
     journal.begin('revert', changesOf(body.acts))
   }
-  await run.apply([...effectsOf(body.acts), ...late, ...effectsOf(plan.labels)])
-  return {...plan, body}
+  await run.apply(effectsOf([...body.acts, ...late, ...plan.labels]))
+  return {...plan, body, comments: [...early, ...late]}
 }
 
 /** Takes an issue back to how it stood before its design and plan. Branches and pull requests stay. */
