@@ -1,3 +1,5 @@
+import {code} from './lines.ts'
+
 /** A ducks command as data, so that it can be shown the way its reader would type it. */
 export interface Step {
   verb: string
@@ -33,7 +35,7 @@ export function showStep({verb, target, flags}: Step, style: StepStyle): string 
 export function showNext(next: Next, style: StepStyle): string {
   if (typeof next === 'string') return next
   const elsewhere = style.form === 'comment' && typeof next.target === 'number' && next.target !== style.on
-  return `\`${showStep(next, style)}\`${elsewhere ? ` on #${next.target}` : ''}`
+  return code(showStep(next, style)) + (elsewhere ? ` on #${next.target}` : '')
 }
 
 export const nextLine = (next: Next | undefined, style: StepStyle) => next && `**Next:** ${showNext(next, style)}`

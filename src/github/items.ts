@@ -14,7 +14,7 @@ export function unknownNumber(github: GitHub, number: number): Failure {
 
 export function notAnIssue(number: number): Failure {
   return new Failure('usage', `#${number} is a pull request, not an issue`, {
-    next: `Give its issue's number. To answer its review, run \`ducks respond ${number}\`.`,
+    next: "Use this command on its issue. The command that answers a pull request's review is `respond`.",
   })
 }
 

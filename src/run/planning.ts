@@ -45,7 +45,7 @@ export const isSettled = (issue: Threaded, stage: {busy: string; done: string}):
 
 /** Without its steering, the retry of a revision would find nothing new to do. */
 export function retryOf({message}: Context, verb: string, {number}: Issue): Step {
-  const said = oneLine(message ?? '', 1000).replaceAll('`', "'")
+  const said = oneLine(message ?? '', 1000)
   return {verb, target: number, flags: said ? {message: said} : undefined}
 }
 
