@@ -20,6 +20,18 @@ describe(`a fault in the middle of a command (FAULT_SEED=${seed})`, () => {
     })
 })
 
+describe('a kill just after the design or the plan is saved', () => {
+  it('leaves no label of that stage once execute has run again', async () => {
+    const [scenario] = await loadScenarios(['execute, a raw issue'])
+    const expected = await undisturbed(scenario)
+    const saves = trialsOf(expected, ['kill']).filter(({request}) =>
+      expected.requests[request - 1].endsWith('updateIssue'),
+    )
+    assert.equal(saves.length, 2)
+    for (const trial of saves) await disturbed(scenario, expected, trial)
+  })
+})
+
 describe('the fault harness', () => {
   it('notices a state that differs', async () => {
     const scenario = {name: 'close', seed: (w) => `close ${pipeline(w).feature.number}`}

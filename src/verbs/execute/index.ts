@@ -75,12 +75,14 @@ export async function execute(ctx: Context, options: ExecuteOptions): Promise<Ou
   if (pipeline.issue.state !== 'open')
     return {status: 'nothing', summary: `#${number} is closed.`, data: {issue: number}}
   requireReadablePlan(pipeline)
-  if (pipeline.waves.length > 0) return executePlan(ctx, pipeline, options)
+  // The label is left by planning that was cut short, perhaps in the middle of a revision.
+  if (pipeline.waves.length > 0 && !hasLabel(pipeline.issue, 'Tactics:crafting'))
+    return executePlan(ctx, pipeline, options)
 
   const {engineer} = await import('../engineer/index.ts')
   return withRun(ctx, {verb: 'execute', on: pipeline.issue, retry: retryOf(options), needs: 'code'}, async (run) => {
     const planned = await handOver(run, 'engineer', () => engineer(run, {issue: number, confirm: !yes}))
-    if (planned.status !== 'done' || ctx.dryRun) return planned
+    if (planned.status === 'waiting' || ctx.dryRun) return planned
     const [fresh] = await Promise.all([readPipeline(ctx.github, number), run.lease.say('running', undefined)])
     return executePlan(run, fresh, options)
   })
