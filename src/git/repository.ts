@@ -44,6 +44,8 @@ async function readConfig(git: Git): Promise<Map<string, string>> {
 
 /** The objects and local branches of one git directory. Nothing here touches a checkout or the network. */
 export class Repository {
+  /** Whether `listFiles` has met a submodule. That finds one that no `.gitmodules` declares, at no cost. */
+  hasSubmodules = false
   private readonly signing = new PQueue({concurrency: 1})
   /** The trees of the commits that this process has seen. */
   private readonly trees = new Map<string, string>()
@@ -109,6 +111,7 @@ export class Repository {
   /** Every path in a commit or tree, with the id of its content. */
   async listFiles(commit: string): Promise<Map<string, string>> {
     const entries = splitNul(await this.git.run(['ls-tree', '-r', '-z', '--full-tree', commit]))
+    this.hasSubmodules ||= entries.some((entry) => entry.startsWith('160000 '))
     return new Map(
       entries.map((entry) => {
         const tab = entry.indexOf('\t')

@@ -111,7 +111,7 @@ export class SubmoduleFolders {
     const place = (submodule: Submodule) => {
       const old = this.filled.find((one) => one.path === submodule.path)
       if (old && isDeepStrictEqual(old.layers, submodule.layers)) return this.mend(old)
-      this.onStale()
+      if (old || submodule.layers.length > 0) this.onStale()
       return this.copy(submodule)
     }
     this.save(wanted.filter((one) => this.isFolder(one.path)).map(place))

@@ -110,7 +110,7 @@ export class Worktree {
 
   /** Follows every change of the index that can add, move or remove a submodule. */
   private async fillSubmodules(): Promise<void> {
-    if (!this.folders.expected) return
+    if (!this.folders.expected && !this.repository.hasSubmodules) return
     const former = this.folders.fill(await this.submodules.of(this.git))
     if (former.length > 0) await this.git.run(['--literal-pathspecs', 'clean', '-ffdxq', '--', ...former])
   }
@@ -192,6 +192,7 @@ export class Worktree {
 
   /** Notes what is ignored before a model works. */
   async watchIgnored(): Promise<void> {
+    if (!this.folders.expected) await this.fillSubmodules()
     this.remember({spared: await this.ignored(), watchedSince: Date.now()})
   }
 

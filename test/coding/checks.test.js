@@ -37,12 +37,16 @@ describe('the checks of a fix', () => {
 
   it('never pass on an edited dependency, a nested repository or an empty folder', async () => {
     const setup = 'mkdir -p node_modules/a .venv && echo old | tee node_modules/a/index.js .venv/b'
-    const run = 'grep old node_modules/a/index.js && test ! -e inner -a ! -e logs && node test.js'
-    const w = await buggy({files: {'.gitignore': '.venv\n'}, checks: {setup, commands: [{run}]}})
-    const stray = 'echo new >node_modules/a/index.js; git init -q inner; touch inner/a; mkdir logs; rm .gitignore'
+    const run = 'grep old node_modules/a/index.js && test ! -e link/a -a ! -e inner -a ! -e logs && node test.js'
+    const w = await buggy({
+      files: {'.gitignore': '.venv\n', link: {commit: '1'.repeat(40)}},
+      checks: {setup, commands: [{run}]},
+    })
+    const stray =
+      'echo new >node_modules/a/index.js; git init -q inner; touch inner/a link/a; mkdir logs; rm .gitignore'
     scriptTicket(w.model, shell(stray))
     w.model.on(
-      {role: 'fix', prompt: 'node_modules/\ninner/\nlogs/'},
+      {role: 'fix', prompt: 'link/a\nnode_modules/\ninner/\nlogs/'},
       edit(...FIX),
       shell('mkdir node_modules/.cache; touch node_modules/.cache/a'),
       fixed(),
