@@ -1,10 +1,12 @@
 import {count} from './lines.ts'
 
-interface Used {
+export interface Usage {
   turns: number
+  /** Includes `cachedTokens`. */
   inputTokens: number
   cachedTokens: number
   outputTokens: number
+  /** Null when the price is unknown. */
   dollars: number | null
 }
 
@@ -13,7 +15,7 @@ export const describeCost = (dollars: number | null): string =>
 
 const grouped = (n: number) => String(n).replaceAll(/\B(?=(?:\d{3})+$)/g, ',')
 
-export function describeUsage({turns, inputTokens, cachedTokens, outputTokens, dollars}: Used): string {
+export function describeUsage({turns, inputTokens, cachedTokens, outputTokens, dollars}: Usage): string {
   const input = `${grouped(inputTokens)} tokens in (${grouped(cachedTokens)} cached)`
   return `${count(turns, 'turn')}, ${input}, ${grouped(outputTokens)} out, ${describeCost(dollars)}`
 }

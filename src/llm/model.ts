@@ -1,4 +1,7 @@
 import type {Schema} from '../core/schema.ts'
+import type {Usage} from '../core/usage.ts'
+
+export type {Usage}
 
 export type Role =
   | 'architect'
@@ -14,16 +17,6 @@ export type Role =
   | 'triage'
 
 export type Effort = 'off' | 'low' | 'medium' | 'high' | 'max'
-
-export interface Usage {
-  turns: number
-  /** Includes `cachedTokens`. */
-  inputTokens: number
-  cachedTokens: number
-  outputTokens: number
-  /** Null when the price is unknown. */
-  dollars: number | null
-}
 
 /** What happened in a model run, for the log and the live view. */
 export type ModelEvent =
