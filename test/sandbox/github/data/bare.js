@@ -105,9 +105,9 @@ export class Bare {
 
   /** The files that a pull request changes, each with its hunks' line ranges. */
   diff(base, head) {
-    const sections = this.patch(base, head).split(/^(?=diff --git )/m)
+    const sections = this.patch(base, head).split(/(?<=\n)(?=diff --git )/)
     return sections.filter(Boolean).map((section) => {
-      const [header, ...hunks] = section.split(/^(?=@@ )/m)
+      const [header, ...hunks] = section.split(/(?<=\n)(?=@@ )/)
       const range = (from, count = 1) => ({from: Number(from), to: Number(from) + Number(count) - 1})
       const count = (sign) => hunks.flatMap((hunk) => hunk.split('\n')).filter((line) => line[0] === sign).length
       const [, kind] = /^(new file|deleted file|rename to) /m.exec(header) ?? []
