@@ -7,7 +7,8 @@ import {tryLock, unlock} from './lock.ts'
 import type {Repository} from './repository.ts'
 import {marksFile} from './submodule-folders.ts'
 import type {Submodules} from './submodules.ts'
-import {readRecord, Worktree} from './worktree.ts'
+import {readRecord, recordFile} from './worktree-record.ts'
+import {Worktree} from './worktree.ts'
 
 /** The worktrees of one clone. Each is used by one task at a time, across processes, and then used again. */
 export class Pool {
@@ -38,7 +39,7 @@ export class Pool {
 
   private async remove(dir: string): Promise<void> {
     if (readRecord(dir)?.unsaved && existsSync(dir)) renameSync(dir, `${dir}-unsaved-${Date.now()}`)
-    for (const file of [`${dir}.json`, marksFile(dir)]) await rm(file, {force: true})
+    for (const file of [recordFile(dir), marksFile(dir)]) await rm(file, {force: true})
     await rm(dir, {recursive: true, force: true, maxRetries: 3})
   }
 

@@ -4,7 +4,6 @@ import {mkdir, mkdtemp, rename, rm} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
 import {memo} from '../core/memo.ts'
-import {printable} from '../core/prose.ts'
 import {type Link, readLinks} from './gitmodules.ts'
 import {type Git, gitFailure} from './program.ts'
 import {NO_LOGIN, persist, type Remote} from './remote.ts'
@@ -23,6 +22,7 @@ export interface SubmoduleOptions {
   /** A folder that is this repository's alone, and out of the model's reach. */
   store: string
   signal: AbortSignal
+  onWarning?: (text: string) => void
 }
 
 const FETCH = ['fetch', '--quiet', '--no-tags', '--depth=1', '--no-recurse-submodules', '--']
@@ -34,8 +34,6 @@ const FETCH = ['fetch', '--quiet', '--no-tags', '--depth=1', '--no-recurse-submo
 export class Submodules {
   private readonly anonymous: Git
   private readonly fetched = new Map<string, Promise<string>>()
-  /** Each warning, and whether it has been given. */
-  private readonly warnings = new Map<string, boolean>()
   private declared: Promise<Link[]> | undefined
   private closed: Promise<boolean> | undefined
 
@@ -45,13 +43,6 @@ export class Submodules {
     private readonly options: SubmoduleOptions,
   ) {
     this.anonymous = repository.git.anonymous(repository.config)
-  }
-
-  /** The warnings that nobody has taken yet. */
-  takeWarnings(): string[] {
-    const fresh = [...this.warnings].flatMap(([text, given]) => (given ? [] : text))
-    for (const text of fresh) this.warnings.set(text, true)
-    return fresh
   }
 
   /** The submodules in a worktree's index. */
@@ -85,8 +76,7 @@ export class Submodules {
       return layers
     } catch (error) {
       signal.throwIfAborted()
-      const text = printable(`submodule ${place} is left empty: ${Failure.from(error).message}`)
-      if (!this.warnings.has(text)) this.warnings.set(text, false)
+      this.options.onWarning?.(`submodule ${place} is left empty: ${Failure.from(error).message}`)
       return []
     }
   }

@@ -28,6 +28,7 @@ export interface WorkspaceOptions {
   identity: Identity
   /** Hears of each push that was made, or that a dry run would make. */
   onPush?: (description: string) => void
+  onWarning?: (text: string) => void
 }
 
 type Place = Pick<WorkspaceOptions, 'repo' | 'serverUrl' | 'clone' | 'cacheDir'>
@@ -86,7 +87,6 @@ export class Workspace {
   readonly location: string
   /** `owner/name` of the fork that git pushes new branches to, or null when they go to the repository itself. */
   readonly pushFork: string | null
-  readonly submodules: Submodules
   private readonly remote: Remote
   private readonly pool: Pool
   private readonly clone: Clone | undefined
@@ -107,13 +107,14 @@ export class Workspace {
     this.pushFork = pushRepo && !same(pushRepo, repo) ? pushRepo : null
     const secrets = secretsOf({...options.env, DUCKS_GITHUB_TOKEN: options.token})
     this.remote = new Remote(repository, {...options, address, secrets})
-    this.submodules = new Submodules(repository, this.remote, {
+    const submodules = new Submodules(repository, this.remote, {
       url: urlOf(options, repo),
       server: serverOf(options),
       store: path.join(worktrees, 'submodules'),
       signal: options.signal,
+      onWarning: options.onWarning,
     })
-    this.pool = new Pool(repository, this.submodules, worktrees)
+    this.pool = new Pool(repository, submodules, worktrees)
   }
 
   /** The commit at a branch or pull request. Fails with `not-found` if there is none. */

@@ -1,55 +1,17 @@
-import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import {existsSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
 import {editedDependencies, LITTER, newlyIgnored} from './leftovers.ts'
-import {type Git, gitFailure, type GitResult, splitNul} from './program.ts'
+import {type Git, type GitResult, splitNul} from './program.ts'
 import type {Repository} from './repository.ts'
 import {SubmoduleFolders, type Undone} from './submodule-folders.ts'
 import type {Submodules} from './submodules.ts'
+import {type Merge, readMerge} from './unmerged.ts'
 import {quietUnnormalised} from './unnormalised.ts'
+import {type Unsaved, type WorktreeRecord, writeRecord} from './worktree-record.ts'
 
-/** Work that is not safe anywhere else yet: enough for a later process to rescue it. */
-interface Unsaved {
-  key: string
-  /** The commit that is on the server. */
-  published: string
-  parents: string[]
-  conflicts: string[]
-  /** The kept branches whose work is in the files. */
-  absorbed: string[]
-  /** The work, while the files on disk also hold what a check is writing. */
-  tree?: string
-}
-
-/** What is remembered about a worktree. It is stored beside it, out of the model's reach. */
-export interface WorktreeRecord {
-  version: 1
-  gitDir: string
-  /** Paths that set-up made and the repository does not ignore. They stay on disk and out of commits. */
-  installed: string[]
-  /** What set-up last ran for, and everything that it left. */
-  warm?: {fingerprint: string; paths: string[]}
-  unsaved?: Unsaved
-  /** The ignored paths from before the model that is working. */
-  spared?: string[]
-  /** When that model began, in milliseconds. */
-  watchedSince?: number
-}
-
-export interface Merge {
-  conflicts: string[]
-  /** The conflicts that are not text: binary and LFS files, links and submodules. */
-  binary: string[]
-}
-
-const recordFile = (dir: string) => `${dir}.json`
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[ ]/g, '\\$&')}`
-
-export function readRecord(dir: string): WorktreeRecord | undefined {
-  const file = recordFile(dir)
-  return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as WorktreeRecord) : undefined
-}
 
 /** A detached checkout that belongs to ducks. Its commits are made from its files, whatever a model did to HEAD. */
 export class Worktree {
@@ -83,9 +45,7 @@ export class Worktree {
 
   private remember(change: Partial<WorktreeRecord>): void {
     this.record = {...this.record, ...change}
-    const file = recordFile(this.dir)
-    writeFileSync(`${file}.new`, JSON.stringify(this.record))
-    renameSync(`${file}.new`, file)
+    writeRecord(this.dir, this.record)
   }
 
   private amendUnsaved(change: Partial<Unsaved>): void {
@@ -284,19 +244,9 @@ export class Worktree {
   /** Merges a commit into the files, leaving markers where they conflict. The next commit concludes it. */
   async merge(commit: string): Promise<Merge> {
     const result = await this.runMerge(['--no-commit', '--no-ff'], commit)
-    const unmerged = result.ok ? [] : splitNul(await this.git.run(['ls-files', '-z', '--unmerged']))
-    const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))]
-    if (!result.ok && conflicts.length === 0) throw gitFailure('merge', result)
-    this.moveTo([this.head, commit], conflicts)
-    const said = result.stdout + result.stderr
-    const input = conflicts.join('\0')
-    const filters = input && (await this.git.run(['check-attr', '-z', '--stdin', 'filter'], {input}))
-    // git merges the pointers of LFS files as text, and leaves one side of a link or a submodule with no marker.
-    const isBinary = (file: string) =>
-      `\0${filters}`.includes(`\0${file}\0filter\0lfs\0`) ||
-      said.includes(`Cannot merge binary files: ${file} (`) ||
-      unmerged.some((entry) => /^1[26]0000 /.test(entry) && entry.endsWith(`\t${file}`))
-    return {conflicts, binary: conflicts.filter(isBinary)}
+    const merge = await readMerge(this.git, result)
+    this.moveTo([this.head, commit], merge.conflicts)
+    return merge
   }
 
   /** Adds a commit's changes to the files without its history. Where they conflict, nothing changes. */

@@ -97,7 +97,6 @@ export class Checks {
     const shell = await this.ctx.shell()
     const command: ShellCommand['command'] = hooks ? ['git', '-c', `core.hooksPath=${hooks}`, 'hook', 'run', name] : run
     const grants = setup ? {network: true} : {read: hooks ? [hooks] : []}
-    for (const text of this.workspace.submodules.takeWarnings()) this.ctx.ui.warn(text)
     this.report(`running ${run}`)
     const started = performance.now()
     const {timeoutMs} = settings.checks

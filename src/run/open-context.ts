@@ -105,6 +105,7 @@ export async function openContext(invocation: Invocation): Promise<Context> {
       signal,
       identity,
       onPush: (description) => writes.push(description),
+      onWarning: (text) => ui.warn(text),
     }
   }
   const ledger = new Ledger()

@@ -105,7 +105,6 @@ export class Work {
     const {ctx, place, worktree} = this
     const model = await ctx.model()
     ctx.signal.throwIfAborted()
-    for (const text of this.workspace.submodules.takeWarnings()) ctx.ui.warn(text)
     const submodules = worktree.submodulePaths.join('\n')
     const limits = submodules && `${SUBMODULES}\n${tagged('submodules', submodules)}`
     this.report(`the ${job.role} model is working`)
