@@ -1,3 +1,5 @@
+import {relabel} from '../../core/effects.ts'
+import {hasLabel} from '../../core/labels.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import {basisOf, covers, hasDesign, readBasis} from '../../core/planning/basis.ts'
@@ -112,6 +114,9 @@ export async function engineer(ctx: Context, {issue: number, confirm}: EngineerO
 
   const commit = await openCode(ctx, hasMergedWork(pipeline) ? pipeline.branches[0]?.name : undefined)
   return withRun(ctx, spec, async (run) => {
+    // The architect was cut short between saving the design and labelling it.
+    if (designed && hasLabel(issue, 'Design:draft'))
+      await run.apply(relabel(issue, {add: ['Design:done'], remove: ['Design:draft']}))
     if (questions) return afterQuestions(run, pipeline, questions, {commit, confirm})
     return makePlan(run, designed ? pipeline : await designFirst(run, pipeline), {commit, confirm})
   })

@@ -49,7 +49,7 @@ function tidying(ctx: Context, pipeline: Pipeline, draft: Draft, newcomers: numb
   const unfinished = newcomers > 0 || draft.single !== undefined
   return [
     // Where there are no sub-issues, this label is what makes a rerun look for the tasks of a plan never saved.
-    ...relabel(parent, {add: ['Design:done'], remove: ['Design:draft', ...(unfinished ? ['Work:done'] : [])]}),
+    ...relabel(parent, {add: ['Design:done'], remove: unfinished ? ['Work:done'] : []}),
     ...relabel(parent, {add: isKind(parent, 'Bug') || isKind(parent, 'Feature') ? [] : ['Feature']}),
     ...assignRequester(ctx, parent),
     ...draft.dropped.map(dropTask),
