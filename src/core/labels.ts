@@ -50,3 +50,7 @@ export const hasLabel = (item: {labels: Label[]}, ...names: string[]): boolean =
 /** A label and a native issue type count equally. */
 export const isKind = (issue: Issue, kind: 'Feature' | 'Bug' | 'Task'): boolean =>
   hasLabel(issue, kind) || sameName(issue.type ?? '', kind)
+
+/** Whether a pipeline's last run got to its very end. The busy label is the last thing to go. */
+export const isWrappedUp = (issue: Issue): boolean =>
+  hasLabel(issue, 'Work:done') && !hasLabel(issue, 'Work:orchestrating')

@@ -45,6 +45,11 @@ describe('ducks rework', () => {
     assert.equal(feature.body.match(/name: Rework/g).length, 1)
     assert.deepEqual([task.state, pull.draft, pull.state], ['CLOSED', false, 'OPEN'])
 
+    // A run that is killed at its very end leaves this label.
+    feature.label(['Work:orchestrating'])
+    assert.match((await w.ducks('rework 1')).stdout, /^Finished the last rework/)
+    assert.ok(!feature.labels.includes('Work:orchestrating'))
+
     const done = w.state()
     assert.match((await w.ducks('rework 1')).stdout, /^Nothing to rework/)
     assert.deepEqual(w.state(), done)

@@ -1,6 +1,6 @@
 import {amendRegion} from '../body.ts'
 import type {Issue} from '../entities.ts'
-import {hasLabel} from '../labels.ts'
+import {isWrappedUp} from '../labels.ts'
 import {autoducksMarker, findMarker} from '../markers.ts'
 import {isDone, type Pipeline, plannedTasks, type Task} from '../pipeline.ts'
 import {appendReworkWave} from '../plan.ts'
@@ -29,7 +29,7 @@ export function reworksOf(pipeline: Pipeline, pull: number): Reworks {
   const all = pipeline.tasks.filter((task) => isReworkOf(pull, task))
   const open = all.find((task) => isPending(pipeline, task))?.issue
   const past = all.filter((task) => !isPending(pipeline, task)).map(({issue}) => issue)
-  return {open, past, unfinished: open !== undefined || (past.length > 0 && !hasLabel(pipeline.issue, 'Work:done'))}
+  return {open, past, unfinished: open !== undefined || (past.length > 0 && !isWrappedUp(pipeline.issue))}
 }
 
 /** Whether everything that was planned before any review has been built. */

@@ -1,6 +1,6 @@
 import {boardData, boardOf, isComplete, modeOf, rowsIn} from '../../core/board.ts'
 import {relabel} from '../../core/effects.ts'
-import {hasLabel} from '../../core/labels.ts'
+import {hasLabel, isWrappedUp} from '../../core/labels.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import type {Mode} from '../../core/schedule.ts'
@@ -45,12 +45,7 @@ async function executePlan(ctx: Context, pipeline: Pipeline, options: ExecuteOpt
     return {status: 'nothing', summary, next: {verb: 'engineer', target: number}, data}
   }
   if (isComplete(board) && pull?.state === 'merged') return {status: 'nothing', summary: `${pull.url} is merged.`, data}
-  if (
-    isComplete(board) &&
-    pull?.state === 'open' &&
-    hasLabel(issue, 'Work:done') &&
-    !hasLabel(issue, 'Work:orchestrating')
-  )
+  if (isComplete(board) && pull?.state === 'open' && isWrappedUp(issue))
     return {status: 'nothing', summary: `Every task is done: ${pull.url} waits for review.`, data}
   const other = options.mode === 'waves' ? 'Mode:sequential' : 'Mode:waves'
   return conduct(ctx, pipeline, board, {

@@ -1,6 +1,6 @@
 import {isComplete, rowsIn} from '../../core/board.ts'
 import {Failure} from '../../core/failure.ts'
-import {hasLabel} from '../../core/labels.ts'
+import {isWrappedUp} from '../../core/labels.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import type {TicketId} from '../../core/ticket.ts'
@@ -23,7 +23,7 @@ async function fixPlanned(ctx: Context, pipeline: Pipeline): Promise<Outcome> {
   const board = await readBoard(ctx, pipeline)
   const failed = rowsIn(board, 'blocked').map((row) => row.number)
   if (failed.length === 0) {
-    const finished = isComplete(board) && hasLabel(issue, 'Work:done')
+    const finished = isComplete(board) && isWrappedUp(issue)
     const next = finished ? undefined : {verb: 'execute', target: number}
     return {status: 'nothing', summary: `#${number} has no failed task.`, next, data: {issue: number}}
   }

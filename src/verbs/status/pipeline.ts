@@ -1,6 +1,6 @@
 import {type Board, boardData, isComplete, numbered, rowsIn, stateWords, tally} from '../../core/board.ts'
 import type {Pull} from '../../core/entities.ts'
-import {hasLabel} from '../../core/labels.ts'
+import {hasLabel, isWrappedUp} from '../../core/labels.ts'
 import type {Outcome} from '../../core/outcome.ts'
 import type {Pipeline} from '../../core/pipeline.ts'
 import type {Next} from '../../core/step.ts'
@@ -29,7 +29,7 @@ function nextFor(pipeline: Pipeline, board: Board, checks: Map<number, CheckStat
   }
   const [first, ...more] = rowsIn(board, 'blocked')
   if (first) return more.length > 0 ? {verb: 'fix', target} : first.next
-  if (isComplete(board) && pull?.state === 'open' && hasLabel(issue, 'Work:done'))
+  if (isComplete(board) && pull?.state === 'open' && isWrappedUp(issue))
     return afterBuilding(pipeline, pull, checks.get(pull.number))
   return rowsIn(board, 'held')[0]?.next ?? {verb: 'execute', target}
 }
