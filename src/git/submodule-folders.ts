@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import {isDeepStrictEqual} from 'node:util'
 import {realPath} from '../system/confinement/rules.ts'
+import {writeJsonAside} from './aside.ts'
 import type {Submodule} from './submodules.ts'
 
 interface Filled extends Submodule {
@@ -48,8 +49,7 @@ export class SubmoduleFolders {
   private save(filled: Filled[]): void {
     if (isDeepStrictEqual(filled, this.filled)) return
     this.filled = filled
-    fs.writeFileSync(`${this.file}.new`, JSON.stringify(filled))
-    fs.renameSync(`${this.file}.new`, this.file)
+    writeJsonAside(this.file, filled)
   }
 
   /** False also where a link stands in the way, which could lead out of the worktree. */

@@ -1,9 +1,10 @@
 import {createHash} from 'node:crypto'
 import {existsSync} from 'node:fs'
-import {mkdir, mkdtemp, rename, rm} from 'node:fs/promises'
+import {mkdir} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
 import {memo} from '../core/memo.ts'
+import {makeFolderAside} from './aside.ts'
 import {type Link, readLinks} from './gitmodules.ts'
 import {type Git, gitFailure} from './program.ts'
 import {NO_LOGIN, persist, type Remote} from './remote.ts'
@@ -94,33 +95,24 @@ export class Submodules {
     const key = createHash('sha256').update(`${url} ${commit} ${login}`).digest('hex').slice(0, 20)
     const folder = path.join(this.options.store, key)
     return memo(this.fetched, key, async () => {
-      if (!existsSync(folder)) await this.download(folder, url, commit, login)
+      if (!existsSync(folder)) await makeFolderAside(folder, (draft) => this.download(draft, url, commit, login))
       return folder
     })
   }
 
-  /** Made aside and moved into place, so that no process sees half of it. */
-  private async download(folder: string, url: string, commit: string, login: boolean): Promise<void> {
-    await mkdir(this.options.store, {recursive: true})
-    const draft = await mkdtemp(`${folder}-`)
+  private async download(draft: string, url: string, commit: string, login: boolean): Promise<void> {
     const [gitDir, files] = [path.join(draft, 'git'), path.join(draft, 'files')]
-    try {
-      await this.anonymous.at(gitDir).run(['init', '--quiet', '--bare'])
-      const git = (login ? this.repository.git.limitedTo('https:http:ssh:git') : this.anonymous).at(gitDir)
-      const result = await persist(git, [...FETCH, url, commit], {signal: this.options.signal})
-      if (!result.ok && !login && NO_LOGIN.test(result.stderr))
-        throw new Failure(
-          'auth',
-          'it needs a login, which ducks uses only for those that the default branch of a private repository names',
-        )
-      if (!result.ok) throw gitFailure(`fetch its commit ${commit.slice(0, 7)}`, result)
-      await mkdir(files)
-      // Without the user's configuration, its attributes can name no filter.
-      await this.anonymous.at(gitDir, files).run(['read-tree', '--reset', '-u', commit])
-      await rename(draft, folder)
-    } catch (error) {
-      await rm(draft, {recursive: true, force: true})
-      if (!existsSync(folder)) throw error
-    }
+    await this.anonymous.at(gitDir).run(['init', '--quiet', '--bare'])
+    const git = (login ? this.repository.git.limitedTo('https:http:ssh:git') : this.anonymous).at(gitDir)
+    const result = await persist(git, [...FETCH, url, commit], {signal: this.options.signal})
+    if (!result.ok && !login && NO_LOGIN.test(result.stderr))
+      throw new Failure(
+        'auth',
+        'it needs a login, which ducks uses only for those that the default branch of a private repository names',
+      )
+    if (!result.ok) throw gitFailure(`fetch its commit ${commit.slice(0, 7)}`, result)
+    await mkdir(files)
+    // Without the user's configuration, its attributes can name no filter.
+    await this.anonymous.at(gitDir, files).run(['read-tree', '--reset', '-u', commit])
   }
 }

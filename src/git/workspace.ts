@@ -1,10 +1,12 @@
 import {createHash} from 'node:crypto'
 import {existsSync} from 'node:fs'
-import {mkdir, mkdtemp, rename, rm} from 'node:fs/promises'
+import {mkdir} from 'node:fs/promises'
 import path from 'node:path'
 import {Failure} from '../core/failure.ts'
+import {sameName} from '../core/labels.ts'
 import {secretsOf} from '../core/secrets.ts'
 import {fullName, hostName, parseRemote, type RepoName} from '../core/target.ts'
+import {makeFolderAside} from './aside.ts'
 import type {Clone} from './clone.ts'
 import {Pool} from './pool.ts'
 import {type Config, Git} from './program.ts'
@@ -33,7 +35,6 @@ export interface WorkspaceOptions {
 
 type Place = Pick<WorkspaceOptions, 'repo' | 'serverUrl' | 'clone' | 'cacheDir'>
 
-const same = (one: string, other: string) => one.toLowerCase() === other.toLowerCase()
 const serverOf = ({serverUrl}: Place) => serverUrl.replace(/\/?$/, '/')
 const urlOf = (place: Place, repo: string) => `${serverOf(place)}${repo}.git`
 
@@ -50,7 +51,7 @@ function locate(place: Place): {clone: Clone | undefined; gitDir: string; worktr
   const repo = fullName(place.repo)
   const folder = (identity: string) =>
     `${place.repo.name}-${createHash('sha256').update(identity).digest('hex').slice(0, 10)}`
-  const clone = remotesOf(place).some((remote) => same(remote.repo, repo)) ? place.clone : undefined
+  const clone = remotesOf(place).some((remote) => sameName(remote.repo, repo)) ? place.clone : undefined
   const gitDir =
     clone?.commonDir ?? path.join(place.cacheDir, 'clones', `${folder(urlOf(place, repo).toLowerCase())}.git`)
   return {clone, gitDir, worktrees: path.join(place.cacheDir, 'worktrees', folder(gitDir))}
@@ -67,18 +68,11 @@ function authorization(options: WorkspaceOptions): Config {
   ]
 }
 
-/** Made aside and moved into place, so that no process sees half a repository. */
-async function createCachedClone(git: Git, gitDir: string, url: string): Promise<void> {
-  await mkdir(path.dirname(gitDir), {recursive: true})
-  const draft = await mkdtemp(`${gitDir}-`)
-  try {
+function createCachedClone(git: Git, gitDir: string, url: string): Promise<void> {
+  return makeFolderAside(gitDir, async (draft) => {
     await git.run(['init', '--quiet', '--bare', draft])
     await git.at(draft).run(['remote', 'add', 'origin', url])
-    await rename(draft, gitDir)
-  } catch (error) {
-    await rm(draft, {recursive: true, force: true})
-    if (!existsSync(gitDir)) throw error
-  }
+  })
 }
 
 /** One repository's code on this machine. It never touches the user's checkout, index or stash. */
@@ -101,10 +95,10 @@ export class Workspace {
     const pushRemote = repository.config.get('remote.pushdefault') ?? clone?.pushRemote
     const pushRepo = remotes.find(({name}) => name === pushRemote)?.repo
     const address = (fork?: string | null) =>
-      remotes.find((remote) => same(remote.repo, fork || repo))?.name ?? urlOf(options, fork || repo)
+      remotes.find((remote) => sameName(remote.repo, fork || repo))?.name ?? urlOf(options, fork || repo)
     this.clone = clone
     this.location = clone?.root ?? gitDir
-    this.pushFork = pushRepo && !same(pushRepo, repo) ? pushRepo : null
+    this.pushFork = pushRepo && !sameName(pushRepo, repo) ? pushRepo : null
     const secrets = secretsOf({...options.env, DUCKS_GITHUB_TOKEN: options.token})
     this.remote = new Remote(repository, {...options, address, secrets})
     const submodules = new Submodules(repository, this.remote, {

@@ -1,4 +1,5 @@
-import {existsSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import {existsSync, readFileSync} from 'node:fs'
+import {writeJsonAside} from './aside.ts'
 
 /** Work that is not safe anywhere else yet: enough for a later process to rescue it. */
 export interface Unsaved {
@@ -36,7 +37,5 @@ export function readRecord(dir: string): WorktreeRecord | undefined {
 }
 
 export function writeRecord(dir: string, record: WorktreeRecord): void {
-  const file = recordFile(dir)
-  writeFileSync(`${file}.new`, JSON.stringify(record))
-  renameSync(`${file}.new`, file)
+  writeJsonAside(recordFile(dir), record)
 }
