@@ -1,7 +1,7 @@
 import type {Comment} from './entities.ts'
 import type {Category} from './failure.ts'
 import {hasLabel} from './labels.ts'
-import {code, count, paragraphs} from './lines.ts'
+import {code, count, listed, paragraphs} from './lines.ts'
 import {autoducksMarker} from './markers.ts'
 import {isDone, mergedPull, openPullOf, type Pipeline, plannedTasks, type Task} from './pipeline.ts'
 import {defuse, oneLine} from './prose.ts'
@@ -95,10 +95,10 @@ export const progressOf =
   }
 
 export const numbered = (tasks: number[], most = Infinity): string =>
-  tasks
-    .slice(0, most)
-    .map((task) => `#${task}`)
-    .join(', ') + (tasks.length > most ? ` and ${tasks.length - most} more` : '')
+  listed(
+    tasks.map((task) => `#${task}`),
+    most,
+  )
 
 /** Each row's state in a few words. */
 export function stateWords(board: Board): (row: Row) => string {

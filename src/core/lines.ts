@@ -54,3 +54,7 @@ export const paragraphs = (...parts: (string | false | null | undefined)[]): str
   parts.filter(Boolean).join('\n\n')
 
 export const count = (n: number, noun: string, plural = `${noun}s`): string => `${n} ${n === 1 ? noun : plural}`
+
+/** The first few names, and how many more there are. */
+export const listed = (names: string[], most = 5): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')

@@ -1,4 +1,4 @@
-import {code, paragraphs} from '../lines.ts'
+import {code, listed, paragraphs} from '../lines.ts'
 import {marker, markersIn} from '../markers.ts'
 import {pack} from '../pack.ts'
 import {defuse, fit, oneLine} from '../prose.ts'
@@ -62,9 +62,8 @@ export function citeAsks({asks}: Asks, items: Item[]): {change: string; doneWhen
   const byId = new Map(items.map((item) => [item.id, item]))
   return asks.map((ask) => {
     const cited = [...new Set(ask.items)].flatMap((id) => byId.get(id) ?? [])
-    const more = cited.length > CITATIONS_SHOWN ? ` and ${cited.length - CITATIONS_SHOWN} more` : ''
-    const links = cited.slice(0, CITATIONS_SHOWN).map(linkTo).join(', ')
-    return {change: `${inline(ask.change)} (${links}${more})`, doneWhen: inline(ask.doneWhen)}
+    const links = listed(cited.map(linkTo), CITATIONS_SHOWN)
+    return {change: `${inline(ask.change)} (${links})`, doneWhen: inline(ask.doneWhen)}
   })
 }
 

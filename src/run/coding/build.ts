@@ -1,6 +1,6 @@
 import type {Evidence} from '../../core/evidence.ts'
 import {Failure} from '../../core/failure.ts'
-import {code, count, paragraphs} from '../../core/lines.ts'
+import {code, count, listed, paragraphs} from '../../core/lines.ts'
 import {tagged} from '../../core/prompt.ts'
 import type {Assignment} from '../../llm/model.ts'
 import {describeFailed, type FailedCheck, failedOutput} from '../checks.ts'
@@ -25,9 +25,6 @@ export interface Built<A> {
   changed: boolean
   evidence: Evidence
 }
-
-export const listed = (files: string[]): string =>
-  files.slice(0, 5).join(', ') + (files.length > 5 ? ` and ${files.length - 5} more` : '')
 
 function wordsOf(answer: unknown): string | undefined {
   const {summary, finding} = (answer ?? {}) as Record<string, unknown>

@@ -1,12 +1,11 @@
 import {hasConflictMarkers, MAY_BE_MARKER} from '../../core/conflicts.ts'
 import type {Evidence} from '../../core/evidence.ts'
 import {Failure} from '../../core/failure.ts'
-import {paragraphs} from '../../core/lines.ts'
+import {listed, paragraphs} from '../../core/lines.ts'
 import {tagged} from '../../core/prompt.ts'
 import {defuse} from '../../core/prose.ts'
 import type {Source, Workspace} from '../../git/workspace.ts'
 import type {FailedCheck} from '../checks.ts'
-import {listed} from './build.ts'
 import {type Change, role} from './roles.ts'
 import type {Work} from './work.ts'
 
